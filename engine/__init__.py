@@ -1,0 +1,1 @@
+"""Hopscope's engine: graphs, models, training, tracing and explanations."""

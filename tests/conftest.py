@@ -1,0 +1,41 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def hopscope_home(tmp_path_factory):
+    """Tests never touch the user's own saved work."""
+    with pytest.MonkeyPatch.context() as patch:
+        home = tmp_path_factory.mktemp("home")
+        patch.setenv("HOPSCOPE_HOME", str(home))
+        patch.delenv("HOPSCOPE_DATA", raising=False)
+        yield home
+
+
+def _shared_folder(name):
+    if not (SHARED / name).is_dir():
+        pytest.skip(f"../shared/{name} is absent")
+    return SHARED / name
+
+
+@pytest.fixture(scope="session")
+def shared_files():
+    """Real graph files, as people saved them."""
+    return _shared_folder("files")
+
+
+@pytest.fixture(scope="session")
+def shared_data(hopscope_home):
+    """Points HOPSCOPE_DATA at the public data sets, so that none is downloaded."""
+    folder = _shared_folder("data")
+    os.environ["HOPSCOPE_DATA"] = str(folder)
+    yield folder
+    del os.environ["HOPSCOPE_DATA"]
