@@ -70,7 +70,7 @@ class DataFiles:
         return folder
 
     def _fetch(self, address: str, folder: Path) -> None:
-        # Not PyG's `download_url`, which skips the certificate check: Planetoid's files are pickles.
+        # PyG's `download_url` skips the certificate check, and Planetoid's files are pickles.
         path = folder / PurePosixPath(address).name
         with (
             urllib.request.urlopen(address, timeout=_TIMEOUT_SECONDS) as response,

@@ -18,6 +18,8 @@ from engine.options import Options, option
 IN_MOTIF = "in motif"
 """The node and edge columns of ground truth: 1 inside a motif, else 0. No model sees them."""
 
+MotifName = Literal["house", "five-cycle", "six-cycle", "grid"]
+
 _CONSTANT_FEATURES = 10
 
 
@@ -47,7 +49,7 @@ MOTIFS = {
 
 @dataclass(frozen=True)
 class MotifOptions(Options):
-    motif: Literal["house", "five-cycle", "six-cycle", "grid"] = option("house", "Motif")
+    motif: MotifName = option("house", "Motif")
     motifs: int = option(8, "Motifs", low=1, high=150)
     base: Literal["barabasi-albert", "tree"] = option("barabasi-albert", "Base graph")
     base_nodes: int = option(30, "Base nodes", low=10, high=1000)
@@ -78,7 +80,7 @@ def planted_motifs(options: MotifOptions) -> Graph:
     roles = ("base",) * options.base_nodes + motif.roles * options.motifs
     label = Categories.from_texts("role", roles)
     truth = Numbers(IN_MOTIF, (np.arange(len(roles)) >= options.base_nodes).astype(float))
-    constant = constant_features(len(roles))
+    constant = _constant_features(len(roles))
     return Graph.build(
         "Planted motifs",
         numbered(len(roles)),
@@ -89,7 +91,7 @@ def planted_motifs(options: MotifOptions) -> Graph:
     )
 
 
-def constant_features(node_count: int) -> Vectors:
+def _constant_features(node_count: int) -> Vectors:
     ones = sparse.csr_array(np.ones((node_count, _CONSTANT_FEATURES), dtype=np.float32))
     names = tuple(f"constant {index + 1}" for index in range(_CONSTANT_FEATURES))
     return Vectors("constant", ones, names)

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
 
 from engine.graphs.arrays import Floats
 from engine.graphs.cache import cached_arrays
@@ -11,6 +10,7 @@ from engine.graphs.layout.components import lay_out_components
 from engine.graphs.layout.newcomers import place_newcomers
 from engine.graphs.molecules import molecule_positions
 from engine.graphs.record import Graph
+from engine.graphs.statistics import links
 
 LAYOUT_LIMIT = 20_000
 """The most nodes that are drawn at once."""
@@ -38,25 +38,13 @@ def _positions(graph: Graph) -> Floats:
     if graph.node_count == 0:
         return np.empty((0, 2))
     if graph.positions is not None and np.isfinite(graph.positions).all(axis=1).any():
-        return place_newcomers(_links(graph), graph.positions)
+        return place_newcomers(links(graph), graph.positions)
     if graph.molecular:
         return molecule_positions(graph)
-    links = _links(graph)
+    # A hyperedge is laid out as an unseen hub, which pulls its members together.
+    linked = links(graph)
     if graph.node_count < _CACHED_FROM:
-        return lay_out_components(links)[: graph.node_count]
-    structure = np.concatenate([links.indptr, links.indices], dtype=np.int64).tobytes()
-    (points,) = cached_arrays(_CACHE_TOPIC, structure, lambda: (lay_out_components(links),))
+        return lay_out_components(linked)[: graph.node_count]
+    structure = np.concatenate([linked.indptr, linked.indices], dtype=np.int64).tobytes()
+    (points,) = cached_arrays(_CACHE_TOPIC, structure, lambda: (lay_out_components(linked),))
     return points[: graph.node_count]
-
-
-def _links(graph: Graph) -> sparse.csr_array:
-    """Who should lie near whom: symmetric, of 0 and 1, with no diagonal.
-
-    After the nodes comes an unseen hub for each hyperedge, which pulls its members together.
-    """
-    ends, size = graph.edges[:, graph.edges[0] != graph.edges[1]], graph.node_count
-    if graph.hyperedges is not None:
-        ends = np.hstack([ends, graph.hyperedges.incidence + np.array([[0], [size]])])
-        size += len(graph.hyperedges.ids)
-    one_way = sparse.csr_array((np.ones(ends.shape[1]), tuple(ends)), shape=(size, size))
-    return (one_way + one_way.T).sign().sorted_indices()
