@@ -1,0 +1,161 @@
+"""Adjacency matrices: in a table, in Matrix Market, or as arrays."""
+
+from __future__ import annotations
+
+import io
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from engine.errors import UserError
+from engine.graphs import limits
+from engine.graphs.readers.choices import Choices
+from engine.graphs.readers.draft import Draft, Nodes, numbered_cells, texts
+from engine.graphs.readers.numbers import find_decimal, gaps, is_number, parse_numbers
+from engine.graphs.readers.reading import Account, first_rows, quoted
+from engine.graphs.readers.rows import Rows
+from engine.graphs.readers.sheet import sample_rows, title_length
+from engine.graphs.readers.upload import Upload
+
+_NO_EDGE = ("", "-", "NA")
+
+
+def looks_like_matrix(rows: Rows) -> bool:
+    sample = sample_rows(rows)
+    start = _title_length(sample)
+    top, *body = sample[start:]
+    height = len(rows) - start
+    if len(body) < 1:
+        return False
+    if not all(is_number(cell) or cell in _NO_EDGE for row in body[:10] for cell in row[1:50]):
+        return False
+    row_names = [row[0] for row in body]
+    names = top[1:] if len(top) == height else top
+    if len(names) == height - 1 > 1 and len(set(names)) == len(names):
+        named_rows = len(set(row_names)) == len(row_names) and set(row_names) <= set(names)
+        has_corner = not is_number(top[0]) or height > 4
+        if (named_rows and has_corner) or (len(top) == height and not top[0]):
+            return True
+    if len(top) == height - 1 > 3 and all(len(row) == len(top) for row in body):
+        return all(map(is_number, row_names)) and _mostly_zero_diagonal(body)
+    square = all(len(row) == height for row in (top, *body)) and all(map(is_number, top[1:]))
+    numbers = all(map(is_number, [top[0], *row_names]))
+    return square and numbers and (height > 4 or _mostly_zero_diagonal([top, *body]))
+
+
+def read_matrix(name: str, rows: Rows, account: Account) -> Draft:
+    start = _title_length(sample_rows(rows))
+    if start:
+        account.report.note(f"Skipped the title above the matrix in '{rows.file}'.")
+    top, height, width = rows.row(start), len(rows) - start, int(rows.widths[start:].max())
+    header = account.asked.header
+    if header is None:
+        header = height == len(top) + 1 or not all(map(is_number, top)) or _is_corner(rows, start)
+    body = np.arange(start + header, len(rows))
+    size = len(body)
+    named_rows = header and (
+        width == size + 1 or not is_number(rows.row(start + header)[0] if size else "")
+    )
+    names = top[len(top) > size :] if header else [str(number) for number in range(size)]
+    if len(names) != size or width > size + named_rows or not size:
+        raise UserError(
+            f"'{rows.file}' has {size} rows and {width - named_rows} columns of values, and an "
+            "adjacency matrix must be square. Mend it, or read it as an edge list."
+        )
+    frame = pd.DataFrame({place: rows.column(place + named_rows, body) for place in range(size)})
+    ids = rows.column(0, body).tolist() if named_rows else names
+    if len(set(ids)) < size or set(ids) != set(names):
+        odd = sorted(set(ids) ^ set(names)) or sorted({one for one in ids if ids.count(one) > 1})
+        raise UserError(
+            f"The rows and columns of '{rows.file}' must name the same nodes, once each. "
+            f"Check {quoted(odd)}."
+        )
+    decimal = find_decimal(frame, rows.separator, account)
+    account.settle(header=header, decimal=decimal)
+    account.preview = first_rows(frame.set_axis(names, axis=1).set_axis(ids))
+    row_of = {node_id: row for row, node_id in enumerate(ids)}
+    order = np.argsort([row_of[one] for one in names])
+    columns = [_entries(frame[place], decimal, rows, body) for place in order]
+    values = np.column_stack(columns)
+    # A symmetric matrix is often typed as one triangle, with the other left blank.
+    halves = (np.triu_indices(size, 1), np.tril_indices(size, -1))
+    is_triangle = any(np.isnan(values[half]).all() for half in halves)
+    draft = matrix_draft(name, rows.file, sparse.coo_array(np.nan_to_num(values)), texts(ids))
+    return replace(draft, one_way_hint="") if is_triangle else draft
+
+
+def read_matrix_market(file: Upload, account: Account) -> Draft:
+    from scipy.io import mmread
+
+    text = file.text.lstrip()
+    banner, _, body = text.partition("\n")
+    words = banner.lower().split()
+    body = re.sub(r"(?m)^[ \t]*(%.*)?\n", "", body + "\n")
+    with file.parsing("Matrix Market", ValueError, OverflowError, RuntimeError, IndexError):
+        height, width, *entries = map(int, body[: body.find("\n")].split())
+        count = entries[0] if entries else height * width
+        limits.check_counts(file.name, nodes=max(height, width), edges=count)
+        if "complex" in words or min(height, width, count) < 0:
+            raise ValueError("its entries or sizes are not plain numbers")
+        # Read as general, a symmetric file gives each edge once, the way round that it is stored.
+        kind = "general" if entries else words[4]
+        field = "pattern" if words[3] == "pattern" else "real"
+        banner = f"%%MatrixMarket matrix {words[2]} {field} {kind}\n"
+        matrix = sparse.coo_array(mmread(io.BytesIO((banner + body).encode("ascii"))))
+    ids = [str(number + 1) for number in range(height)]
+    if height != width:
+        account.report.note("The matrix is not square, so its rows and columns are separate nodes.")
+        ids = [f"row {one}" for one in ids] + [f"column {one + 1}" for one in range(width)]
+        matrix = sparse.coo_array((matrix.data, (matrix.row, matrix.col + height)), (len(ids),) * 2)
+        account.assume(Choices(directed=False))
+    draft = matrix_draft(file.stem, file.name, matrix, texts(ids))
+    return draft if "general" in words else replace(draft, directed=False)
+
+
+def matrix_draft(name: str, file: str, matrix: sparse.coo_array, ids: pd.Series) -> Draft:
+    """Each entry that is not zero is an edge from its row to its column."""
+    matrix.eliminate_zeros()
+    limits.check_counts(file, nodes=len(ids), edges=matrix.nnz)
+    weighted = (matrix.data != 1).any()
+    weights = {"weight": pd.Series(matrix.data.astype(float)).astype("str")} if weighted else {}
+    return Draft(
+        name,
+        ids.take(matrix.row),
+        ids.take(matrix.col),
+        numbered_cells(weights, matrix.nnz, file, "edge"),
+        Nodes(ids, numbered_cells({}, len(ids), file, "node")),
+        one_way_hint="the matrix is not symmetric",
+    )
+
+
+def _title_length(sample: list[list[str]]) -> int:
+    lone = next((number for number, row in enumerate(sample) if len(row) > 1), 0)
+    return lone if not sample[lone][0] else title_length(sample)
+
+
+def _is_corner(rows: Rows, start: int) -> bool:
+    """Whether the first row and the first column both number the nodes."""
+    names = rows.row(start)[1:]
+    below = rows.column(0, np.arange(start + 1, len(rows))).tolist()
+    return names == below and len(set(names)) == len(names) > 3
+
+
+def _mostly_zero_diagonal(rows: list[list[str]]) -> bool:
+    """Tells a small matrix from an edge list that happens to be as wide as it is long."""
+    if {cell for row in rows for cell in row} <= {"0", "1"} and len(rows) > 2:
+        return True
+    return all(not row[place].strip("0.,e+") for place, row in enumerate(rows))
+
+
+def _entries(cells: pd.Series, decimal: str, rows: Rows, body: np.ndarray) -> np.ndarray:
+    values = parse_numbers(cells, decimal)
+    if np.isnan(values).any() and (unread := np.isnan(values) & ~gaps(cells)).any():
+        place = int(unread.argmax())
+        raise UserError(
+            f"Line {rows.lines[body[place]]} of '{rows.file}' holds '{cells.iloc[place]}', and a "
+            "matrix holds only numbers. Write 1 for an edge and 0 for none."
+        )
+    return values
