@@ -82,6 +82,11 @@ class Options:
             specs[declared.name] = OptionSpec(declared.name, kind, choices, **declared.metadata)
         return specs
 
+    @classmethod
+    def picked_from(cls, values: Mapping[str, Any]) -> Self:
+        """The record that takes its own options from `values`, and passes over the others."""
+        return cls().updated({name: values[name] for name in cls.specs() if name in values})
+
     def updated(self, changes: Mapping[str, Any]) -> Self:
         """A copy with these changes, each one checked."""
         specs = self.specs()

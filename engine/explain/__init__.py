@@ -1,0 +1,1 @@
+"""Explanations of single predictions. Each method declares an `Explainer`, in its family."""

@@ -106,7 +106,11 @@ class Graph:
 
     @classmethod
     def build(
-        cls, name: str, node_ids: Sequence[str], pairs: Ints | Sequence[tuple[int, int]], **rest: Any
+        cls,
+        name: str,
+        node_ids: Sequence[str],
+        pairs: Ints | Sequence[tuple[int, int]],
+        **rest: Any,
     ) -> Graph:
         """A new graph from (source row, target row) pairs; edges get ids in that order."""
         edges = np.ascontiguousarray(np.asarray(pairs, dtype=np.int64).reshape(-1, 2).T)

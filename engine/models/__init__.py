@@ -1,0 +1,1 @@
+"""Architectures, and the parts from which they are built."""

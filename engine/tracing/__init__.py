@@ -1,0 +1,1 @@
+"""What each layer of a trained network did: messages, coefficients and aggregates."""

@@ -1,0 +1,1 @@
+"""Methods that read importance from gradients."""

@@ -1,0 +1,1 @@
+"""Methods that switch parts of the input off, and watch the prediction."""

@@ -1,0 +1,1 @@
+"""One file an architecture. Each declares an `Architecture`, which the registry finds."""

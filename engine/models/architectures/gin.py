@@ -1,0 +1,68 @@
+"""Graph isomorphism network (Xu et al., 2019)."""
+
+from dataclasses import dataclass
+
+from torch import Tensor, nn
+from torch_geometric.nn import GINConv
+
+from engine.models.aggregation import Aggregation, linear_aggregator
+from engine.models.declaration import Architecture, Sizes
+from engine.models.layer import Layer
+from engine.models.sparse import Features
+from engine.models.stack import Stack, StackOptions, normaliser
+from engine.models.tensors import GraphTensors
+from engine.options import option
+
+
+@dataclass(frozen=True)
+class GINOptions(StackOptions):
+    aggregation: Aggregation = option("sum", "Aggregation", "Only a sum can count neighbours.")
+    learn_epsilon: bool = option(False, "Learn ε", "Otherwise ε is 0.", rare=True)
+
+
+class GINLayer(Layer):
+    """h_i' = MLP((1 + ε) h_i + Σ_{j ∈ N(i)} h_j), with an MLP of two linear maps."""
+
+    def __init__(self, in_width: int, width: int, options: GINOptions) -> None:
+        super().__init__(width)
+        self.aggregation = options.aggregation
+        mlp = nn.Sequential(
+            nn.Linear(in_width, options.width),
+            normaliser(options.normalisation, options.width),
+            nn.ReLU(),
+            nn.Linear(options.width, width),
+        )
+        self.conv = GINConv(mlp, train_eps=options.learn_epsilon, aggr=options.aggregation)
+
+    def plain_forward(self, states: Tensor, graph: GraphTensors) -> Tensor:
+        return self.conv(states, graph.edge_index)
+
+    def fast_forward(self, states: Features, graph: GraphTensors) -> Tensor:
+        aggregator = linear_aggregator(self.aggregation, graph)
+        if aggregator is None:
+            return super().fast_forward(states, graph)
+        first, norm, activation, second = self.conv.nn
+        projected = states @ first.weight.t()
+        combined = aggregator @ projected + (1 + self.conv.eps) * projected + first.bias
+        return second(activation(norm(combined)))
+
+    def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
+        own = (1 + self.conv.eps) * state
+        return {"(1 + ε) · own state": own, "input to the MLP": own + aggregate}
+
+
+def _build(options: GINOptions, sizes: Sizes) -> nn.Module:
+    return Stack(lambda in_width, width, _: GINLayer(in_width, width, options), options, sizes)
+
+
+GIN = Architecture(
+    name="gin",
+    title="GIN",
+    rule=r"h_i' = \mathrm{MLP}\Big((1 + \varepsilon)\, h_i + \sum_{j \in N(i)} h_j\Big)",
+    when_to_use="When structure itself decides the answer, as with motifs and molecules.",
+    options=GINOptions,
+    build=_build,
+    reach=GINOptions.reach,
+    uses=frozenset({"edges", "direction"}),
+    presets={"graph": {"depth": 4, "dropout": 0.0, "normalisation": "batch", "head": "all"}},
+)

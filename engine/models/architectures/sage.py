@@ -1,0 +1,67 @@
+"""GraphSAGE (Hamilton, Ying and Leskovec, 2017)."""
+
+from dataclasses import dataclass
+
+from torch import Tensor, nn
+from torch_geometric.nn import SAGEConv
+
+from engine.models.aggregation import Aggregation, linear_aggregator
+from engine.models.declaration import Architecture, Sizes
+from engine.models.layer import Layer
+from engine.models.sparse import Features, project
+from engine.models.stack import Stack, StackOptions
+from engine.models.tensors import GraphTensors
+from engine.options import option
+
+
+@dataclass(frozen=True)
+class SAGEOptions(StackOptions):
+    aggregation: Aggregation = option("mean", "Aggregation", "How a node combines its messages.")
+
+
+class SAGELayer(Layer):
+    """h_i' = W₁ AGG{h_j : j ∈ N(i)} + b + W₂ h_i. The paper also scales h_i' to unit length."""
+
+    def __init__(self, in_width: int, width: int, aggregation: Aggregation) -> None:
+        super().__init__(width)
+        self.aggregation = aggregation
+        self.conv = SAGEConv(in_width, width, aggr=aggregation)
+
+    def plain_forward(self, states: Tensor, graph: GraphTensors) -> Tensor:
+        return self.conv(states, graph.edge_index)
+
+    def fast_forward(self, states: Features, graph: GraphTensors) -> Tensor:
+        aggregator = linear_aggregator(self.aggregation, graph)
+        if aggregator is None:
+            return super().fast_forward(states, graph)
+        neighbours = aggregator @ (states @ self.conv.lin_l.weight.t()) + self.conv.lin_l.bias
+        return neighbours + project(states, self.conv.lin_r)
+
+    def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
+        return {
+            "W₁ · aggregate + bias": self.conv.lin_l(aggregate),
+            "W₂ · own state": self.conv.lin_r(state),
+        }
+
+
+def _build(options: SAGEOptions, sizes: Sizes) -> nn.Module:
+    def make_layer(in_width: int, width: int, _is_output: bool) -> Layer:
+        return SAGELayer(in_width, width, options.aggregation)
+
+    return Stack(make_layer, options, sizes)
+
+
+_CITATIONS = {"width": 64, "dropout": 0.5, "input_dropout": 0.5}
+
+SAGE = Architecture(
+    name="sage",
+    title="GraphSAGE",
+    rule=r"h_i' = \sigma\big(W_1 \operatorname*{AGG}_{j \in N(i)} h_j + W_2 h_i + b\big)",
+    when_to_use="When a node's own features should stay apart from its neighbours', as when "
+    "linked nodes often differ.",
+    options=SAGEOptions,
+    build=_build,
+    reach=SAGEOptions.reach,
+    uses=frozenset({"edges", "direction"}),
+    presets={"graph": {"depth": 3, "dropout": 0.0}, "cora": _CITATIONS, "citeseer": _CITATIONS},
+)

@@ -1,0 +1,76 @@
+"""What every message-passing layer has in common: a fast path, and a plain one for hooks."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from typing import Any, ClassVar
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from torch_geometric.nn import MessagePassing
+
+from engine.models.sparse import Features, to_dense
+from engine.models.tensors import GraphTensors
+
+
+class Layer(nn.Module):
+    """Wraps PyG `MessagePassing` modules, and maps (nodes, in) states to (nodes, `width`).
+
+    Each `propagate` call must list the graph's own arcs first and in order, and any added ones
+    after, since that is how an explainer's `message_scale` finds its messages.
+    """
+
+    has_attention: ClassVar[bool] = False
+    """Whether the coefficients are learned attention weights."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.width = width
+
+    def forward(self, states: Features, graph: GraphTensors) -> Tensor:
+        if not graph.plain:
+            return self.fast_forward(states, graph)
+        with scaled_messages(self, graph.message_scale):
+            return self.plain_forward(to_dense(states), graph)
+
+    def plain_forward(self, states: Tensor, graph: GraphTensors) -> Tensor:
+        raise NotImplementedError
+
+    def fast_forward(self, states: Features, graph: GraphTensors) -> Tensor:
+        """The same result from the same weights, with no message built for each arc."""
+        return self.plain_forward(to_dense(states), graph)
+
+    def coefficients(self, message_arguments: Mapping[str, Any]) -> Tensor | None:
+        """The factor inside each message, from the arguments of PyG's `message`; None if 1."""
+        names = ("alpha", "edge_weight", "norm")
+        found = (message_arguments.get(name) for name in names)
+        return next((factor for factor in found if factor is not None), None)
+
+    def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
+        """The named steps from one node's aggregate to this layer's result, for tracing."""
+        return {}
+
+
+def message_passers(module: nn.Module) -> list[MessagePassing]:
+    return [inner for inner in module.modules() if isinstance(inner, MessagePassing)]
+
+
+@contextmanager
+def scaled_messages(module: nn.Module, scale: Tensor | None) -> Iterator[None]:
+    """Multiply each arc's message by its scale, and leave no trace on the module afterwards."""
+    with ExitStack() as hooks:
+        if scale is not None:
+
+            def apply(_conv: MessagePassing, _arguments: Any, messages: Tensor) -> Tensor:
+                factors = functional.pad(scale, (0, len(messages) - len(scale)), value=1)
+                return messages * factors.view(-1, *[1] * (messages.dim() - 1))
+
+            for conv in message_passers(module):
+                hooks.enter_context(conv.register_message_forward_hook(apply))
+        yield
+
+
+def sum_at_targets(messages: Tensor, graph: GraphTensors) -> Tensor:
+    """Add up one value for each arc at the node where the arc ends."""
+    totals = torch.zeros(graph.node_count, *messages.shape[1:], device=graph.device)
+    return totals.index_add_(0, graph.edge_index[1], messages)

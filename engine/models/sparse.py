@@ -1,0 +1,161 @@
+"""The fast path's sparse matrix, and feature operations that keep sparse features sparse."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from engine.models.memory import require_room
+
+
+@dataclass(frozen=True, eq=False)
+class _Pattern:
+    """Where the non-zeros are, sorted by row. Matrices that differ only in value share one."""
+
+    shape: tuple[int, int]
+    rows: Tensor
+    columns: Tensor
+
+    @cached_property
+    def offsets(self) -> Tensor:
+        starts = torch.arange(self.shape[0] + 1, device=self.rows.device)
+        return torch.searchsorted(self.rows, starts)
+
+    @cached_property
+    def transposed(self) -> tuple[_Pattern, Tensor]:
+        """The transpose's pattern, and the order in which it holds the values."""
+        columns, order = self.columns.sort(stable=True)
+        return _Pattern((self.shape[1], self.shape[0]), columns, self.rows[order]), order
+
+    def multiply(self, values: Tensor, dense: Tensor) -> Tensor:
+        # On a CPU, embedding_bag is several times faster than torch.sparse.mm.
+        return functional.embedding_bag(
+            self.columns,
+            dense.detach().contiguous(),
+            self.offsets,
+            mode="sum",
+            per_sample_weights=values.detach(),
+            include_last_offset=True,
+        )
+
+
+class _Product(torch.autograd.Function):
+    """Sparse times dense, whose backward pass is one more such product with the transpose."""
+
+    @staticmethod
+    def forward(ctx: Any, pattern: _Pattern, values: Tensor, dense: Tensor) -> Tensor:
+        ctx.pattern = pattern
+        ctx.save_for_backward(values, dense if ctx.needs_input_grad[1] else None)
+        return pattern.multiply(values, dense)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[None, Tensor | None, Tensor | None]:
+        values, dense = ctx.saved_tensors
+        pattern = ctx.pattern
+        for_values = for_dense = None
+        if ctx.needs_input_grad[1]:
+            at_rows = gradient.index_select(0, pattern.rows)
+            for_values = (at_rows * dense.index_select(0, pattern.columns)).sum(dim=1)
+        if ctx.needs_input_grad[2]:
+            transpose, order = pattern.transposed
+            for_dense = transpose.multiply(values.index_select(0, order), gradient)
+        return None, for_values, for_dense
+
+
+@dataclass(frozen=True, eq=False)
+class SparseMatrix:
+    """A matrix in compressed rows. Entries at the same place add up."""
+
+    pattern: _Pattern
+    values: Tensor
+
+    @classmethod
+    def from_entries(
+        cls, rows: Tensor, columns: Tensor, values: Tensor, shape: tuple[int, int]
+    ) -> SparseMatrix:
+        rows, order = rows.sort(stable=True)
+        return cls(_Pattern(shape, rows, columns[order]), values[order])
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.pattern.shape
+
+    def __matmul__(self, dense: Tensor) -> Tensor:
+        return _Product.apply(self.pattern, self.values, dense)
+
+    def take_rows(self, rows: Tensor) -> SparseMatrix:
+        entries, owners = spans(self.pattern.offsets, rows)
+        pattern = _Pattern((len(rows), self.shape[1]), owners, self.pattern.columns[entries])
+        return SparseMatrix(pattern, self.values[entries])
+
+
+Features = Tensor | SparseMatrix
+
+
+def spans(offsets: Tensor, chosen: Tensor) -> tuple[Tensor, Tensor]:
+    """The positions from offsets[c] to offsets[c + 1] for each chosen c, and whose each is."""
+    starts = offsets[chosen]
+    lengths = offsets[chosen + 1] - starts
+    owners = torch.repeat_interleave(lengths)
+    shifts = starts - (lengths.cumsum(0) - lengths)
+    return torch.arange(len(owners), device=offsets.device) + shifts[owners], owners
+
+
+def to_dense(features: Features) -> Tensor:
+    if isinstance(features, Tensor):
+        return features
+    rows, columns = features.shape
+    require_room(
+        rows * columns,
+        f"A dense table of {rows:,} nodes by {columns:,} features",
+        "Choose fewer features, fewer layers or a smaller graph.",
+    )
+    places = (features.pattern.rows, features.pattern.columns)
+    return features.values.new_zeros(features.shape).index_put_(places, features.values, True)
+
+
+def to_sparse(features: Features) -> SparseMatrix:
+    if isinstance(features, SparseMatrix):
+        return features
+    rows, columns = features.nonzero(as_tuple=True)
+    shape = (features.shape[0], features.shape[1])
+    return SparseMatrix.from_entries(rows, columns, features[rows, columns], shape)
+
+
+def take_rows(features: Features, rows: Tensor) -> Features:
+    return features[rows] if isinstance(features, Tensor) else features.take_rows(rows)
+
+
+def append_zero_rows(features: Features, count: int) -> Features:
+    if isinstance(features, Tensor):
+        return functional.pad(features, (0, 0, 0, count))
+    rows, columns = features.shape
+    return replace(features, pattern=replace(features.pattern, shape=(rows + count, columns)))
+
+
+def project(features: Features, linear: nn.Module) -> Tensor:
+    """Apply one of torch's or PyG's linear layers, with no need to make the features dense."""
+    if isinstance(features, Tensor):
+        return linear(features)
+    assert isinstance(linear.weight, Tensor)
+    product = features @ linear.weight.t()
+    return product + linear.bias if isinstance(linear.bias, Tensor) else product
+
+
+def drop(values: Tensor, rate: float, training: bool) -> Tensor:
+    """Dropout. Thresholding uniform numbers is faster on a CPU than torch's Bernoulli draw."""
+    if not training or rate == 0:
+        return values
+    return values * torch.rand_like(values).ge_(rate).div_(1 - rate)
+
+
+def drop_features(features: Features, rate: float, training: bool) -> Features:
+    """Dropout that draws for the non-zeros alone, since a dropped zero is still zero."""
+    if isinstance(features, Tensor):
+        return drop(features, rate, training)
+    return replace(features, values=drop(features.values, rate, training))

@@ -1,0 +1,176 @@
+"""A graph's structure as tensors, in the form that every network takes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from engine.models.sparse import Features, SparseMatrix
+
+ADDED = -1
+"""The record row of a node or an arc that a model added: a master node, a self-loop."""
+
+_Derived = TypeVar("_Derived")
+
+
+@dataclass(frozen=True, eq=False)
+class GraphTensors:
+    """Nodes, and *arcs*: the directions in which messages travel, two for an undirected edge.
+
+    `node_rows` and `edge_rows` lead back to the graph record through every cut and addition.
+    Added arcs always follow the given ones.
+    """
+
+    node_rows: Tensor
+    member: Tensor
+    """For each node, which graph of the batch it is in."""
+    graph_count: int
+    outside_degree: Tensor
+    """The weight of each node's incoming arcs that a cut left out, so that degrees stay whole."""
+    edge_index: Tensor
+    edge_rows: Tensor
+    edge_weight: Tensor
+    edge_type: Tensor
+    """-1 where an arc has none."""
+    edge_features: Tensor
+    directed: bool
+    incidence: Tensor | None = None
+    """Shape (2, memberships): a node, then its hyperedge."""
+    hyperedge_weight: Tensor | None = None
+    inner: tuple[Features, GraphTensors] | None = None
+    """The graphs inside the nodes. Their `member` is the record row of the node that holds them."""
+    message_scale: Tensor | None = None
+    """An explainer's factor for the message on each arc. It leaves the normalisation alone."""
+    plain: bool = False
+    """Whether layers must run through PyG's `propagate`, where hooks can see them."""
+    _derived: dict[Callable[..., Any], Any] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def node_count(self) -> int:
+        return len(self.node_rows)
+
+    @property
+    def arc_count(self) -> int:
+        return len(self.edge_rows)
+
+    @property
+    def device(self) -> torch.device:
+        return self.node_rows.device
+
+    def derive(self, compute: Callable[[GraphTensors], _Derived]) -> _Derived:
+        """`compute(self)`, worked out once. A changed graph is a new object, so none goes stale."""
+        if compute not in self._derived:
+            self._derived[compute] = compute(self)
+        return self._derived[compute]
+
+    @cached_property
+    def degree(self) -> Tensor:
+        """Each node's incoming weight in the whole graph. Negative weights count by their size."""
+        return self.outside_degree.index_add(0, self.edge_index[1], self.edge_weight.abs())
+
+    @cached_property
+    def normalised_weight(self) -> Tensor:
+        """For each arc, weight / √(the degrees of its two ends): the entries of D^-½ A D^-½."""
+        scale = torch.where(self.degree > 0, self.degree, torch.inf).rsqrt()
+        return scale[self.edge_index[0]] * self.edge_weight * scale[self.edge_index[1]]
+
+    @cached_property
+    def looped(self) -> GraphTensors:
+        """With a self-loop of weight 1 at each node that has none."""
+        source, target = self.edge_index
+        lacks_loop = torch.ones(self.node_count, dtype=torch.bool, device=self.device)
+        lacks_loop[source[source == target]] = False
+        return self.with_arcs(lacks_loop.nonzero().t().expand(2, -1))
+
+    @cached_property
+    def with_master(self) -> GraphTensors:
+        """With one more node for each graph, after all others, joined both ways to its nodes."""
+        masters = torch.arange(self.graph_count, device=self.device)
+        grown = replace(
+            self,
+            node_rows=functional.pad(self.node_rows, (0, self.graph_count), value=ADDED),
+            member=torch.cat([self.member, masters]),
+            outside_degree=functional.pad(self.outside_degree, (0, self.graph_count)),
+        )
+        nodes = torch.arange(self.node_count, device=self.device)
+        spokes = torch.stack([nodes, self.node_count + self.member])
+        return grown.with_arcs(torch.cat([spokes, spokes.flip(0)], dim=1))
+
+    def adjacency(self, values: Tensor) -> SparseMatrix:
+        """The matrix that sums values[arc] · state[source] at each arc's target."""
+        source, target = self.edge_index
+        return SparseMatrix.from_entries(target, source, values, (self.node_count,) * 2)
+
+    def with_arcs(self, edge_index: Tensor) -> GraphTensors:
+        """With these arcs added, of weight 1 and with no type or features."""
+        after = (0, edge_index.shape[1])
+        scale = self.message_scale
+        return replace(
+            self,
+            edge_index=torch.cat([self.edge_index, edge_index], dim=1),
+            edge_rows=functional.pad(self.edge_rows, after, value=ADDED),
+            edge_weight=functional.pad(self.edge_weight, after, value=1),
+            edge_type=functional.pad(self.edge_type, after, value=-1),
+            edge_features=torch.cat(
+                [
+                    self.edge_features,
+                    self.edge_features.new_zeros(after[1], self.edge_features.shape[1]),
+                ]
+            ),
+            message_scale=None if scale is None else functional.pad(scale, after, value=1),
+        )
+
+    def take_arcs(self, arcs: Tensor) -> GraphTensors:
+        """With the other arcs really deleted, so that degrees fall."""
+        return replace(
+            self,
+            edge_index=self.edge_index[:, arcs],
+            edge_rows=self.edge_rows[arcs],
+            edge_weight=self.edge_weight[arcs],
+            edge_type=self.edge_type[arcs],
+            edge_features=self.edge_features[arcs],
+            message_scale=None if self.message_scale is None else self.message_scale[arcs],
+        )
+
+    def take(self, nodes: Tensor, arcs: Tensor | None = None) -> GraphTensors:
+        """These nodes in this order, with these arcs (by default all between them), as a graph."""
+        slot = torch.full_like(self.node_rows, -1)
+        slot[nodes] = torch.arange(len(nodes), device=self.device)
+        if arcs is None:
+            arcs = (slot[self.edge_index] >= 0).all(dim=0).nonzero().flatten()
+        kept = self.take_arcs(arcs)
+        incidence = self.incidence
+        if incidence is not None:
+            incidence = torch.stack([slot[incidence[0]], incidence[1]])[:, slot[incidence[0]] >= 0]
+        return replace(
+            kept,
+            node_rows=self.node_rows[nodes],
+            member=self.member[nodes],
+            outside_degree=self.outside_degree[nodes],
+            edge_index=slot[kept.edge_index],
+            incidence=incidence,
+        )
+
+    def cut(self, nodes: Tensor, arcs: Tensor | None = None) -> GraphTensors:
+        """As `take`, but each node keeps the degree that it has in this whole graph."""
+        part = self.take(nodes, arcs)
+        return replace(part, outside_degree=part.outside_degree + self.degree[nodes] - part.degree)
+
+    def hops_to(self, targets: Tensor, reach: int) -> Tensor:
+        """The fewest arcs from each node to a target; -1 where that is more than `reach`."""
+        source, target = self.edge_index
+        hops = torch.full_like(self.node_rows, -1)
+        hops[targets] = 0
+        for hop in range(reach):
+            senders = source[hops[target] == hop]
+            senders = senders[hops[senders] < 0]
+            if len(senders) == 0:
+                break
+            hops[senders] = hop + 1
+        return hops

@@ -1,0 +1,107 @@
+"""Turns a graph record into the tensors that a network takes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from scipy import sparse
+from torch import Tensor
+
+from engine.graphs.encoding import Encoding, outer_rows
+from engine.graphs.record import Graph
+from engine.models.sparse import Features, SparseMatrix, spans, take_rows
+from engine.models.tensors import GraphTensors
+
+_DENSE_FROM_SHARE = 0.1
+_SPARSE_FROM_WIDTH = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    features: Features
+    graph: GraphTensors
+
+    @classmethod
+    def encode(cls, graph: Graph, encoding: Encoding, device: torch.device) -> Inputs:
+        features = _features(encoding.node_features(graph), device)
+        return cls(features, _structure(graph, encoding, device))
+
+    def take(self, nodes: Tensor) -> Inputs:
+        """The subgraph that these nodes induce, as if the rest did not exist."""
+        return Inputs(take_rows(self.features, nodes), self.graph.take(nodes))
+
+    def take_members(self, members: Tensor) -> Inputs:
+        """A batch of these graphs of a collection, in this order."""
+        node_offsets, arc_offsets, arc_order = self._member_spans
+        nodes, owners = spans(node_offsets, members)
+        batch = self.graph.take(nodes, arc_order[spans(arc_offsets, members)[0]])
+        batch = replace(batch, member=owners, graph_count=len(members))
+        return Inputs(take_rows(self.features, nodes), batch)
+
+    def without_some_edges(self, share: float) -> Inputs:
+        """DropEdge: each edge is deleted, in both directions, with this probability."""
+        if share == 0 or self.graph.arc_count == 0:
+            return self
+        edges, edge_of_arc = self.graph.edge_rows.unique(return_inverse=True)
+        kept = torch.rand(len(edges), device=edges.device) >= share
+        return replace(self, graph=self.graph.take_arcs(kept[edge_of_arc]))
+
+    @cached_property
+    def _member_spans(self) -> tuple[Tensor, Tensor, Tensor]:
+        graph = self.graph
+        starts = torch.arange(graph.graph_count + 1, device=graph.device)
+        member_of_arc, arc_order = graph.member[graph.edge_index[1]].sort(stable=True)
+        node_offsets = torch.searchsorted(graph.member, starts)
+        return node_offsets, torch.searchsorted(member_of_arc, starts), arc_order
+
+
+def to_tensor(array: NDArray[Any], device: torch.device) -> Tensor:
+    """A copy as int64, float32 or bool."""
+    kinds = {"f": torch.float32, "b": torch.bool}
+    dtype = kinds.get(array.dtype.kind, torch.int64)
+    return torch.tensor(np.ascontiguousarray(array), dtype=dtype, device=device)
+
+
+def _features(matrix: sparse.csr_array, device: torch.device) -> Features:
+    rows, width = matrix.shape
+    if width < _SPARSE_FROM_WIDTH or matrix.nnz > _DENSE_FROM_SHARE * rows * width:
+        return to_tensor(matrix.toarray(), device)
+    entries = matrix.tocoo()
+    row, column, value = (to_tensor(part, device) for part in (*entries.coords, entries.data))
+    return SparseMatrix.from_entries(row, column, value, (rows, width))
+
+
+def _structure(graph: Graph, encoding: Encoding, device: torch.device) -> GraphTensors:
+    arcs, edge_rows = graph.arcs
+    member = graph.members.of_node if graph.members else np.zeros(graph.node_count, dtype=int)
+    weights = np.ones(graph.edge_count) if graph.weights is None else graph.weights
+    tensors = GraphTensors(
+        node_rows=torch.arange(graph.node_count, device=device),
+        member=to_tensor(member, device),
+        graph_count=graph.graph_count,
+        outside_degree=torch.zeros(graph.node_count, device=device),
+        edge_index=to_tensor(arcs, device),
+        edge_rows=to_tensor(edge_rows, device),
+        edge_weight=to_tensor(np.nan_to_num(weights, nan=1.0)[edge_rows], device),
+        edge_type=to_tensor(encoding.edge_relations(graph)[edge_rows], device),
+        edge_features=to_tensor(encoding.edge_features(graph)[edge_rows].toarray(), device),
+        directed=graph.directed,
+    )
+    if hyperedges := graph.hyperedges:
+        weights = np.ones(len(hyperedges.ids)) if hyperedges.weights is None else hyperedges.weights
+        tensors = replace(
+            tensors,
+            incidence=to_tensor(hyperedges.incidence, device),
+            hyperedge_weight=to_tensor(weights, device),
+        )
+    if graph.inner and encoding.inner:
+        inner = Inputs.encode(graph.inner, encoding.inner, device)
+        holders = to_tensor(outer_rows(graph, graph.inner), device)
+        by_holder = replace(inner.graph, member=holders, graph_count=graph.node_count)
+        tensors = replace(tensors, inner=(inner.features, by_holder))
+    return tensors

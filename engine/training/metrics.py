@@ -1,0 +1,55 @@
+"""Losses for training, and the scores that are reported."""
+
+import numpy as np
+import torch
+from sklearn import metrics
+from torch import Tensor
+from torch.nn import functional
+
+from engine.graphs.arrays import Floats, Ints
+from engine.training.run import Objective, Scores
+
+
+def loss(objective: Objective, outputs: Tensor, truth: Tensor) -> Tensor:
+    if objective.kind == "classes":
+        return functional.cross_entropy(outputs, truth)
+    if objective.kind == "multi-label":
+        return functional.binary_cross_entropy_with_logits(outputs, truth)
+    return functional.mse_loss(outputs, (truth - objective.mean) / objective.spread)
+
+
+def headline_score(objective: Objective, outputs: Tensor, truth: Tensor) -> Tensor:
+    """The first of `score`'s figures, on the device and cheap enough for every epoch."""
+    if objective.kind == "classes":
+        return (outputs.argmax(dim=1) == truth).float().mean()
+    if objective.kind == "multi-label":
+        chosen = outputs > 0
+        return 2 * (chosen * truth).sum() / (chosen.sum() + truth.sum()).clamp(min=1)
+    return torch.sqrt(loss(objective, outputs, truth)) * objective.spread
+
+
+def score(objective: Objective, predictions: Floats, truth: Ints | Floats) -> Scores:
+    if len(truth) == 0:
+        return {}
+    if objective.kind == "regression":
+        return {
+            "rmse": float(metrics.root_mean_squared_error(truth, predictions)),
+            "mae": float(metrics.mean_absolute_error(truth, predictions)),
+        }
+    chosen = predictions.argmax(axis=1) if objective.kind == "classes" else predictions > 0.5
+    macro, micro = (
+        float(metrics.f1_score(truth, chosen, average=average, zero_division=0))
+        for average in ("macro", "micro")
+    )
+    accuracy = float(np.mean(chosen == truth))
+    if objective.kind == "classes":
+        return {"accuracy": accuracy, "macro_f1": macro, "micro_f1": micro}
+    return {"micro_f1": micro, "macro_f1": macro, "accuracy": accuracy}
+
+
+def constant_guess(objective: Objective, train_truth: Ints | Floats) -> Floats:
+    """The best prediction that looks at no input: the training labels' shares, or their mean."""
+    if objective.kind == "classes":
+        counts = np.bincount(train_truth.astype(np.int64), minlength=len(objective.names))
+        return counts / counts.sum()
+    return train_truth.mean(axis=0)

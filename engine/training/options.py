@@ -1,0 +1,48 @@
+"""The options of training itself, which every model and task shares."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from engine.graphs.derived import DerivedChoice
+from engine.options import Options, option
+
+
+@dataclass(frozen=True)
+class TrainingOptions(Options):
+    epochs: int = option(200, "Epochs", "The most passes over the data.", low=1, high=100_000)
+    learning_rate: float = option(0.01, "Learning rate", low=1e-7, high=10_000)
+    optimiser: Literal["adam", "adamw", "rmsprop", "sgd"] = option("adam", "Optimiser", rare=True)
+    weight_decay: float = option(5e-4, "Weight decay", low=0, high=10, rare=True)
+    decay: Literal["all", "first-layer"] = option("all", "Decay applies to", rare=True)
+    patience: int = option(
+        50,
+        "Patience",
+        "Stop after this many epochs with no better validation result; 0 never stops early.",
+        low=0,
+        high=100_000,
+        rare=True,
+    )
+    keep_best: Literal["loss", "score"] = option(
+        "loss", "Keep the best", "The validation figure that picks the epoch to keep.", rare=True
+    )
+    drop_edge: float = option(
+        0.0, "DropEdge", "The share of edges left out in each step.", low=0, high=0.95, rare=True
+    )
+    batch_size: int = option(
+        64, "Batch size", "Graphs in one step.", low=1, high=1_000_000, rare=True
+    )
+    split: Literal["auto", "random"] = option(
+        "auto", "Split", "Auto takes the data set's published split, if it has one.", rare=True
+    )
+    validation_share: float = option(0.2, "Validation share", low=0, high=0.45, rare=True)
+    test_share: float = option(0.2, "Test share", low=0, high=0.9, rare=True)
+    split_seed: int = option(0, "Split seed", low=0, high=2**31 - 1, rare=True)
+    derived_features: DerivedChoice = option(
+        "auto",
+        "Features from structure",
+        "Auto adds some only where the graph has none.",
+        rare=True,
+    )
+    normalise_rows: bool = option(
+        True, "Word counts sum to 1", "For data sets that are published that way.", rare=True
+    )

@@ -1,0 +1,129 @@
+"""Applies a trained run to its own graph, to an edited one, or to a new one."""
+
+from __future__ import annotations
+
+import copy
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from engine.errors import UserError
+from engine.graphs.arrays import Floats, Ints
+from engine.graphs.derived import Identity
+from engine.graphs.record import Graph
+from engine.models.declaration import ARCHITECTURES
+from engine.models.sparse import take_rows
+from engine.training.device import choose_device
+from engine.training.inputs import Inputs, to_tensor
+from engine.training.run import Run
+from engine.training.target import Target
+from engine.training.task import TASKS
+
+
+@dataclass(frozen=True, eq=False)
+class ReceptiveField:
+    """All that can reach some nodes. A network gives them the whole graph's output on it."""
+
+    graph: Graph
+    """The graph to which the inputs' `node_rows` and `edge_rows` refer."""
+    inputs: Inputs
+    anchors: Tensor
+    """Where those nodes are among the inputs."""
+    hops: Tensor
+    """For each input node, the fewest arcs to an anchor; -1 if no path leads there."""
+
+
+class Predictor:
+    """A run's frozen weights on one graph. It is never changed, so threads can share it."""
+
+    def __init__(self, run: Run, graph: Graph | None = None, device: str = "cpu") -> None:
+        self.run = run
+        self.graph = run.graph if graph is None else graph
+        self.device = choose_device(device)
+        self.task = TASKS[run.settings.task]
+        self.architecture = ARCHITECTURES[run.settings.model]
+        self.reach = self.architecture.reach(
+            self.architecture.options.picked_from(run.settings.options)
+        )
+        self._network = self._load_network()
+
+    def network(self) -> nn.Module:
+        """A copy of the trained network, which the caller may hook into as it likes."""
+        return copy.deepcopy(self._network)
+
+    def predict_all(self) -> Floats:
+        """The prediction for every item of the graph."""
+        with torch.no_grad():
+            outputs = self._network(self._inputs.features, self._inputs.graph)
+        return self.run.objective.interpret(outputs.cpu().numpy())
+
+    def predict(self, target: Target) -> Floats:
+        """The prediction for one item, from its receptive field alone."""
+        field = self.field_of(target)
+        inputs = field.inputs
+        with torch.no_grad():
+            outputs = self.task.read(self._network, inputs.features, inputs.graph, field.anchors)
+        return self.run.objective.interpret(outputs.cpu().numpy())
+
+    def field_of(self, target: Target) -> ReceptiveField:
+        return self.field_round(*self.task.locate(self.graph, target))
+
+    def field_round(self, holder: Graph, nodes: Ints) -> ReceptiveField:
+        """The receptive field of these nodes of `holder`: this graph, or one member of it."""
+        inputs = self._inputs if holder is self.graph else self._encode(holder)
+        graph, anchors = inputs.graph, to_tensor(nodes, self.device)
+        if self.reach is None:
+            return ReceptiveField(holder, inputs, anchors, graph.hops_to(anchors, graph.node_count))
+        hops = graph.hops_to(anchors, self.reach)
+        inside = (hops >= 0).nonzero().flatten()
+        # Messages into the rim arrive too late to matter, but its degrees do count.
+        # Its self-loops stay, since a layer would otherwise add a second one.
+        source, target = graph.edge_index
+        matters = (hops[target] < self.reach) | (source == target)
+        arcs = ((hops[target] >= 0) & matters).nonzero().flatten()
+        local = Inputs(take_rows(inputs.features, inside), graph.cut(inside, arcs))
+        return ReceptiveField(holder, local, torch.searchsorted(inside, anchors), hops[inside])
+
+    @cached_property
+    def _inputs(self) -> Inputs:
+        return self._encode(self.graph)
+
+    def _encode(self, graph: Graph) -> Inputs:
+        return Inputs.encode(graph, self.run.encoding, self.device)
+
+    def _load_network(self) -> nn.Module:
+        run = self.run
+        network = self.task.build_network(
+            run.graph, run.settings, run.encoding, len(run.objective.names)
+        )
+        try:
+            network.load_state_dict({name: torch.tensor(w) for name, w in run.weights.items()})
+        except RuntimeError as error:
+            raise UserError("The run's weights do not fit its settings. Train it again.") from error
+        return network.to(self.device).eval().requires_grad_(False)
+
+
+def transfer(run: Run, graph: Graph, device: str = "cpu") -> Predictor:
+    """A predictor for a graph that the model has not seen, or the reason why there is none."""
+    if isinstance(run.encoding.derived, Identity) and not _is_variant(run.graph, graph):
+        raise UserError(
+            "This model learned a marker for each node of its own graph, so it knows nothing of "
+            "another. Train on features that both graphs have, or with derived features: degree."
+        )
+    predictor = Predictor(run, graph, device)
+    if reason := predictor.architecture.refusal(graph):
+        raise UserError(reason)
+    return predictor
+
+
+def _is_variant(original: Graph, other: Graph) -> bool:
+    """Whether most of the other graph's edges join the same ids as in the original."""
+    known, pairs = _id_pairs(original), _id_pairs(other)
+    return 2 * len(pairs & known) >= len(pairs)
+
+
+def _id_pairs(graph: Graph) -> set[frozenset[str]]:
+    return {frozenset(pair) for pair in np.array(graph.node_ids, dtype=object)[graph.edges.T]}

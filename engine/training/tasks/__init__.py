@@ -1,0 +1,1 @@
+"""One file a task. Each declares a `Task`, which the registry finds."""
