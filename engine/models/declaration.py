@@ -46,7 +46,7 @@ class Architecture(Generic[ModelOptions]):
     name: str
     title: str
     rule: str
-    """The update rule, in LaTeX."""
+    """The usual update rule, in LaTeX. `rule_for` gives the one that is running."""
     when_to_use: str
     options: type[ModelOptions]
     build: Callable[[ModelOptions, Sizes], nn.Module]
@@ -59,6 +59,13 @@ class Architecture(Generic[ModelOptions]):
     name, then under a data set's name (for its default task), then under "data set/task"."""
     refusal: Callable[[Graph], str | None] = lambda graph: None
     """Why this graph does not suit the model at all, if so."""
+    variant_rule: Callable[[ModelOptions], str | None] = lambda options: None
+    """The update rule under options that change it."""
+    describe: Callable[[ModelOptions], str | None] = lambda options: None
+    """A sentence on which variant of the model these options run, where there are several."""
+
+    def rule_for(self, options: ModelOptions) -> str:
+        return self.variant_rule(options) or self.rule
 
     def ignored_inputs(self, graph: Graph) -> list[Input]:
         """What this graph holds that the model does not look at."""
