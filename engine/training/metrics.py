@@ -9,6 +9,8 @@ from torch.nn import functional
 from engine.graphs.arrays import Floats, Ints
 from engine.training.run import Objective, Scores
 
+LOWER_IS_BETTER = frozenset({"rmse", "mae"})
+
 
 def loss(objective: Objective, outputs: Tensor, truth: Tensor) -> Tensor:
     if objective.kind == "classes":

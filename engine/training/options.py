@@ -37,6 +37,8 @@ class TrainingOptions(Options):
     validation_share: float = option(0.2, "Validation share", low=0, high=0.45, rare=True)
     test_share: float = option(0.2, "Test share", low=0, high=0.9, rare=True)
     split_seed: int = option(0, "Split seed", low=0, high=2**31 - 1, rare=True)
+    folds: int = option(0, "Folds", "For cross-validation; 0 is off.", low=0, high=100, rare=True)
+    fold: int = option(1, "Test fold", "Counted from 1.", low=1, high=100, rare=True)
     derived_features: DerivedChoice = option(
         "auto",
         "Features from structure",

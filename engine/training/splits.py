@@ -11,13 +11,13 @@ from engine.training.options import TrainingOptions
 
 def split_items(label: Column, published: Ints | None, options: TrainingOptions) -> Ints:
     """A `Part` for each item. Items with no label are left unused."""
-    if published is not None and options.split == "auto":
+    if published is not None and options.split == "auto" and not options.folds:
         parts = np.where(label.known, published, Part.UNUSED)
         if (parts == Part.TRAIN).any():
             return parts.astype(np.int8)
     labelled = np.random.default_rng(options.split_seed).permutation(np.flatnonzero(label.known))
     parts = deal(labelled, len(label), options)
-    if isinstance(label, Categories):
+    if isinstance(label, Categories) and not options.folds:
         _train_on_every_class(parts, labelled, label.codes)
     return parts
 
@@ -30,6 +30,10 @@ def deal(order: Ints, item_count: int, options: TrainingOptions) -> Ints:
     if options.test_share + options.validation_share >= 1:
         raise UserError("The validation and test shares leave nothing to train on. Lower one.")
     tested = int(len(order) * options.test_share)
+    if options.folds:
+        folds = np.array_split(order, options.folds)
+        tested = len(folds[options.fold - 1])
+        order = np.concatenate(folds[options.fold - 1 :] + folds[: options.fold - 1])
     held_out = tested + int(len(order) * options.validation_share)
     parts = np.full(item_count, Part.UNUSED, dtype=np.int8)
     parts[order[:tested]] = Part.TEST

@@ -23,6 +23,8 @@ _DATA_OPTIONS = (
     "validation_share",
     "test_share",
     "split_seed",
+    "folds",
+    "fold",
     "derived_features",
     "normalise_rows",
 )

@@ -12,6 +12,7 @@ from engine.graphs.arrays import Ints
 from engine.graphs.encoding import Encoding
 from engine.graphs.record import Graph, Part
 from engine.graphs.table import Column
+from engine.models.abilities import outputs_and_penalty
 from engine.models.sparse import Features
 from engine.models.tensors import GraphTensors
 from engine.options import Value
@@ -50,7 +51,8 @@ class GraphExperiment(SupervisedExperiment):
         # Batches of even size: a tiny last one would upset batch normalisation.
         for rows in shuffled.tensor_split(-(-len(shuffled) // self.options.batch_size)):
             batch = self.inputs.take_members(rows).without_some_edges(self.options.drop_edge)
-            yield self.loss(network(batch.features, batch.graph), rows)
+            outputs, penalty = outputs_and_penalty(network, batch.features, batch.graph)
+            yield self.loss(outputs, rows) + penalty
 
     def outputs(self, network: nn.Module) -> Tensor:
         return torch.cat([network(batch.features, batch.graph) for batch in self._all_batches])
