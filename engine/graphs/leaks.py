@@ -2,14 +2,33 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from dataclasses import replace
+
 import numpy as np
 
 from engine.graphs.arrays import Bools, Floats
-from engine.graphs.table import Categories, Column, Numbers, Texts, Vectors
+from engine.graphs.table import Categories, Column, Numbers, Table, Texts, Vectors
 
 _FEWEST_ROWS = 4
 """On fewer labelled rows, columns agree by chance."""
 _SAMPLE_ROWS = 200
+
+
+def without_copies(table: Table, label: Column) -> Table:
+    """The table with the label and its copies out of the features."""
+    features = []
+    for column in table.feature_columns:
+        if column.name == label.name or is_copy(column, label):
+            continue
+        if isinstance(column, Vectors) and (copied := _copied_entries(column, label)).any():
+            if copied.all():
+                continue
+            table = table.with_column(_entries(column, column.name, np.flatnonzero(~copied)))
+            aside = f"{column.name} (copies of {label.name})"
+            table = table.with_column(_entries(column, aside, np.flatnonzero(copied)))
+        features.append(column.name)
+    return replace(table, features=tuple(features))
 
 
 def is_copy(column: Column, label: Column) -> bool:
@@ -21,7 +40,7 @@ def is_copy(column: Column, label: Column) -> bool:
     return _recodes(values, truth)
 
 
-def copied_entries(vectors: Vectors, label: Column) -> Bools:
+def _copied_entries(vectors: Vectors, label: Column) -> Bools:
     """Which of the many numbers in a row are copies of the label."""
     copied = np.zeros(len(vectors.names), dtype=bool)
     if isinstance(label, Vectors) or not label.known.any():
@@ -41,6 +60,12 @@ def copied_entries(vectors: Vectors, label: Column) -> Bools:
         entry = Numbers("", by_entry[:, [number]].toarray().ravel().astype(float))
         copied[place] = is_copy(entry, label)
     return copied
+
+
+def _entries(vectors: Vectors, name: str, kept: Iterable[int]) -> Vectors:
+    places = list(kept)
+    names = tuple(vectors.names[place] for place in places)
+    return replace(vectors, name=name, matrix=vectors.matrix[:, places], names=names)
 
 
 def _as_numbers(column: Numbers | Categories | Texts) -> Floats:

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from engine.errors import UserError
 from engine.graphs.arrays import Floats
-from engine.graphs.leaks import copied_entries, is_copy
+from engine.graphs.leaks import is_copy, without_copies
 from engine.graphs.record import Graph
 from engine.graphs.table import MISSING, Categories, Column, Numbers, Table, Texts, Vectors
 
@@ -58,7 +58,7 @@ def is_label_name(name: str) -> bool:
 
 
 def default_features(columns: Sequence[Column]) -> tuple[str, ...]:
-    """Every column but identifiers, names, appearance, split marks and empty ones."""
+    """Every column but identifiers, names, appearance, split marks and constants."""
     names = {plain_name(column.name) for column in columns}
     return tuple(column.name for column in columns if _is_feature(column, names))
 
@@ -105,7 +105,7 @@ def with_label(table: Table, name: str | Sequence[str] | None) -> Table:
         return replace(table, label=None)
     label = _as_label(chosen[0]) if len(chosen) == 1 else _multi_label(chosen)
     for part in chosen if len(chosen) > 1 else [label]:
-        table = _without_copies(table, part)
+        table = without_copies(table, part)
     return replace(table.with_column(label), label=label.name)
 
 
@@ -119,7 +119,7 @@ def with_features(table: Table, names: Iterable[str]) -> Table:
     if isinstance(label, Vectors):
         parts += [table.column(name) for name in label.names if name in table.names]
     for part in parts:
-        chosen = _without_copies(chosen, part)
+        chosen = without_copies(chosen, part)
     return replace(chosen, label=table.label)
 
 
@@ -171,6 +171,8 @@ def _is_feature(column: Column, all_names: set[str]) -> bool:
         return name not in ("pos", "position")
     if not column.known.any() or _IDENTIFIER.search(name) or _SPLIT.match(name):
         return False
+    if _is_constant(column):
+        return False
     if name in ("r", "g", "b"):
         return not {"r", "g", "b"} <= all_names
     if _APPEARANCE.search(name):
@@ -180,6 +182,13 @@ def _is_feature(column: Column, all_names: set[str]) -> bool:
         is_code = not any(re.search(r"[\s,;|]", text) for text in column.texts[:1000])
         return not is_code and not holds_proper_names(column)
     return True
+
+
+def _is_constant(column: Numbers | Categories | Texts) -> bool:
+    if isinstance(column, Texts):
+        return False
+    values = column.values if isinstance(column, Numbers) else column.codes
+    return len(values) > 1 and bool((values == values[0]).all())
 
 
 def _names_classes(name: str) -> bool:
@@ -228,24 +237,3 @@ def _yes_or_no(column: Column) -> Floats:
         f"'{column.name}' is not yes or no (1 or 0) in every row, so it cannot be one of several "
         "labels. Fill its gaps, or choose it alone."
     )
-
-
-def _without_copies(table: Table, label: Column) -> Table:
-    features = []
-    for column in table.feature_columns:
-        if column.name == label.name or is_copy(column, label):
-            continue
-        if isinstance(column, Vectors) and (copied := copied_entries(column, label)).any():
-            if copied.all():
-                continue
-            table = table.with_column(_entries(column, column.name, np.flatnonzero(~copied)))
-            aside = f"{column.name} (copies of {label.name})"
-            table = table.with_column(_entries(column, aside, np.flatnonzero(copied)))
-        features.append(column.name)
-    return replace(table, features=tuple(features))
-
-
-def _entries(vectors: Vectors, name: str, kept: Iterable[int]) -> Vectors:
-    places = list(kept)
-    names = tuple(vectors.names[place] for place in places)
-    return replace(vectors, name=name, matrix=vectors.matrix[:, places], names=names)

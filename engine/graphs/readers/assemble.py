@@ -21,6 +21,7 @@ from engine.graphs.readers.node_table import all_nodes, parent_column
 from engine.graphs.readers.numbers import gaps, parse_numbers
 from engine.graphs.readers.reading import Account, counted, first_rows, quoted
 from engine.graphs.readers.rows import Rows
+from engine.graphs.readers.sheet import sample_rows
 from engine.graphs.record import Graph, Hyperedges
 from engine.graphs.table import Column, Table, Texts
 
@@ -29,6 +30,8 @@ def assemble(draft: Draft, node_rows: Rows | None, account: Account) -> Graph:
     if draft.description is not None:
         draft = described.prepare(draft, account)
     _show_edges(draft, account)
+    if draft.description is None:
+        _claim_edge_label(draft, node_rows, account)
     draft = without_broken_rows(draft, account)
     nodes = all_nodes(draft, node_rows, account)
     limits.check_counts(draft.cells.file, nodes=len(nodes.ids), edges=len(draft.sources))
@@ -50,7 +53,7 @@ def assemble(draft: Draft, node_rows: Rows | None, account: Account) -> Graph:
         weights=edges.weights,
         edge_types=edges.types,
         node_names=names,
-        hyperedges=draft.memberships and _hyperedges(draft.memberships, ids, account),
+        hyperedges=_hyperedges(draft.memberships, ids, account),
     )
     edge_cells = replace(draft.cells, frame=edges.frame)
     if draft.description is not None:
@@ -91,6 +94,24 @@ def _with_guessed_columns(graph: Graph, nodes: Nodes, edge_cells: Cells, account
         account.assume(Choices(edge_label=edge_label))
     account.settle(parent="")
     return nested(graph, frame[parent], account) if parent else graph
+
+
+def _claim_edge_label(draft: Draft, node_rows: Rows | None, account: Account) -> None:
+    """A label that the edges have, and the nodes do not, is neither a weight nor a type."""
+    asked = account.asked
+    if isinstance(asked.label, str) and asked.label:
+        of_nodes = [] if draft.nodes is None else draft.nodes.cells.frame.columns.tolist()
+        if node_rows is not None:
+            top = sample_rows(node_rows)[:12]
+            of_nodes += [cell for row in top for cell in row]
+            of_nodes += [f"column {place + 1}" for place in range(max(map(len, top)))]
+        if headings.apart_from([asked.label], of_nodes) and not headings.apart_from(
+            [asked.label], draft.cells.frame.columns
+        ):
+            asked = replace(asked, label="", edge_label=asked.label)
+    if asked.edge_label and not headings.apart_from([asked.edge_label], [asked.weight]):
+        asked = replace(asked, weight="")
+    account.asked = asked
 
 
 def _columns(cells: Cells, account: Account) -> tuple[Column, ...]:
@@ -179,7 +200,11 @@ def _positions(nodes: Nodes, free: list[str]) -> tuple[Floats | None, tuple[str,
     return (points if stored is None and np.isfinite(points).any() else stored), (x[0], y[0])
 
 
-def _hyperedges(memberships: Memberships, ids: pd.Index, account: Account) -> Hyperedges:
+def _hyperedges(
+    memberships: Memberships | None, ids: pd.Index, account: Account
+) -> Hyperedges | None:
+    if memberships is None:
+        return None
     weights = memberships.weights
     pairs = [
         ids.get_indexer(memberships.node_ids),

@@ -20,6 +20,7 @@ _LONGEST_CATEGORY = 60
 _BAG_OF_WORDS = 64
 """From this many yes/no columns on, they are kept as one sparse block."""
 _LIST_MARKS = r"[\s,;]+"
+_FAILED_SUM = r"#[a-z/0]+[!?]|[+-]?inf(inity)?"
 _NO_CATEGORY = ("n/a", "#n/a", "nan", "null", "?")
 
 
@@ -78,8 +79,13 @@ def _numbers(name: str, cells: pd.Series, decimal: str, report: Report) -> np.nd
     unread = np.isnan(values)
     if unread.any():
         unread &= ~gaps(cells)
-    if unread.sum() > 0.1 * np.isfinite(values).sum():
-        return None
+    if unread.any():
+        known = values[np.isfinite(values)]
+        words = int((~cells[unread].str.fullmatch(_FAILED_SUM, case=False)).sum())
+        # A word among a few whole numbers is one more category; among measurements, a slip.
+        is_quantity = (known % 1 != 0).any() or len(np.unique(known)) > min(50, len(known) / 2)
+        if words > (len(known) / 2 if is_quantity else 0):
+            return None
     if cells.str.fullmatch(r"0\d+").any():
         return None  # Codes such as 007.
     if unread.any():

@@ -45,7 +45,7 @@ def looks_like_triples(sheet: Sheet) -> bool:
     if not last or any(map(is_number, middle)) or middle & first:
         return False
     if all(map(is_number, last)):
-        return all(map(is_number, first))
+        return all(map(is_number, first)) and not sheet.header
     return bool(first & last) or len(middle) < len(last)
 
 
@@ -114,7 +114,7 @@ def _find_ends(sheet: Sheet, account: Account, triples: bool) -> tuple[str, str]
         free = headings.apart_from(free, headings.named(others, free))
     if triples and len(free) == 3:
         del free[1]
-    if sheet.header and len(free) > (not source) + (not target):
+    if sheet.header and not triples and len(names) > 2 and not (source and target):
         free = _likeliest_ends(sheet, free, source or target)
     source = source or next(iter(free), "")
     target = target or next((one for one in free if one != source), "")
@@ -144,12 +144,20 @@ def _likeliest_ends(sheet: Sheet, free: list[str], known: str) -> list[str]:
             shared = len(values[first] & values[second])
             if first != second and shared > 0.1 * len(values[first] | values[second]):
                 return [second] if known else [first, second]
-    return free
+    # With no shared values, the edges join two kinds of node; or else this is no edge list.
+    is_node_table = any(
+        sheet.cells[name].is_unique for name in headings.named(headings.NODE_ID, sheet.names[:1])
+    )
+    if known:
+        return [
+            name for name in free if abs(sheet.names.index(name) - sheet.names.index(known)) == 1
+        ]
+    return [] if is_node_table else free
 
 
 def _parts_by_place(frame: pd.DataFrame, decimal: str, asked: Choices, triples: bool) -> Choices:
     """Without headings, a third column of numbers is the weight, and one of words the type."""
-    free = headings.apart_from(frame.columns, [*asked.label_names, asked.weight, asked.edge_type])
+    free = headings.apart_from(frame.columns, [asked.edge_label, asked.weight, asked.edge_type])
     if not free:
         return Choices()
     third = frame[free[0]][:_SAMPLE_ROWS]

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from engine.graphs.arrays import Bools, Floats, Ints
 from engine.graphs.readers import headings
@@ -48,7 +50,7 @@ def without_broken_rows(draft: Draft, account: Account) -> Draft:
     """Choose the weight, and leave out rows that lack an end or have a word for a weight."""
     cells = draft.cells
     frame = cells.frame
-    free = headings.apart_from(frame.columns, [*account.asked.label_names, account.asked.edge_type])
+    free = headings.apart_from(frame.columns, [account.asked.edge_label, account.asked.edge_type])
     numeric = (
         name
         for name in headings.named(headings.WEIGHT, free)
@@ -77,9 +79,11 @@ def without_broken_rows(draft: Draft, account: Account) -> Draft:
 
 def settle_edges(draft: Draft, node_ids: pd.Index, account: Account) -> Edges:
     frame, weight = draft.cells.frame, account.understood.weight
-    ends = np.array([node_ids.get_indexer(draft.sources), node_ids.get_indexer(draft.targets)])
+    ends = np.array(
+        [pc.index_in(pa.array(one), pa.array(node_ids)) for one in (draft.sources, draft.targets)]
+    )
     weights = _weights(frame[weight], draft.cells.decimal, account.report) if weight else None
-    free = headings.apart_from(frame.columns, [*account.asked.label_names, weight])
+    free = headings.apart_from(frame.columns, [account.asked.edge_label, weight])
     fitting = (
         name
         for name in headings.named(headings.EDGE_TYPE, free)

@@ -119,7 +119,7 @@ def _read(file: Upload, account: Account, in_zip: bool = False) -> Found:
     if file.suffix in (".xlsx", ".npz", ".zip") and b"\0" in file.content[:1000]:
         raise file.damaged(file.suffix[1:], "")
     start = file.text[:20_000]
-    opening = start[_COMMENTS.match(start).end() :]  # type: ignore[union-attr]
+    opening = _COMMENTS.sub("", start, count=1)
     by_content = [one for one in _TEXT_FORMATS if re.match(one.opening, opening, re.I)]
     by_suffix = [one for one in _TEXT_FORMATS if file.suffix in one.suffixes]
     for text_format in (*by_content, *by_suffix):

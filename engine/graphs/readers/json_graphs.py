@@ -66,7 +66,7 @@ def _read_node_link(document: Record, file: Upload) -> Draft:
         found.use_as_ids("name" if nodes and "name" in nodes[0] else "label")
     elif _count_places(ends, found.node_ids):
         found.ends = [(found.node_ids[source], found.node_ids[target]) for source, target in ends]
-    kind = (document.get("options") or {}).get("type")
+    kind = (document.get("options") or {}).get("type", "")
     directed = document.get("directed", {"directed": True, "undirected": False}.get(kind))
     draft = found.draft(
         file.stem, directed if isinstance(directed, bool) else None, description=described

@@ -12,6 +12,7 @@ from scipy import sparse
 
 from engine.errors import UserError
 from engine.graphs import limits
+from engine.graphs.readers import headings
 from engine.graphs.readers.choices import Choices
 from engine.graphs.readers.draft import Draft, Nodes, numbered_cells, texts
 from engine.graphs.readers.numbers import find_decimal, gaps, is_number, parse_numbers
@@ -30,7 +31,10 @@ def looks_like_matrix(rows: Rows) -> bool:
     height = len(rows) - start
     if len(body) < 1:
         return False
-    if not all(is_number(cell) or cell in _NO_EDGE for row in body[:10] for cell in row[1:50]):
+    numeric = [is_number(cell) or cell in _NO_EDGE for row in body[:10] for cell in row[1:50]]
+    if _names_the_rows(top, body) and sum(numeric) >= 0.7 * len(numeric):
+        return True  # Perhaps a faulty one, which is better refused than read as an edge list.
+    if not all(numeric):
         return False
     row_names = [row[0] for row in body]
     names = top[1:] if len(top) == height else top
@@ -39,7 +43,9 @@ def looks_like_matrix(rows: Rows) -> bool:
         has_corner = not is_number(top[0]) or height > 4
         if (named_rows and has_corner) or (len(top) == height and not top[0]):
             return True
-    if len(top) == height - 1 > 3 and all(len(row) == len(top) for row in body):
+    if len(top) == height - 1 > 2 and all(len(row) == len(top) for row in body):
+        if sum(map(headings.is_heading, top[:50])) > 1:
+            return False
         return all(map(is_number, row_names)) and _mostly_zero_diagonal(body)
     square = all(len(row) == height for row in (top, *body)) and all(map(is_number, top[1:]))
     numbers = all(map(is_number, [top[0], *row_names]))
@@ -59,7 +65,9 @@ def read_matrix(name: str, rows: Rows, account: Account) -> Draft:
     named_rows = header and (
         width == size + 1 or not is_number(rows.row(start + header)[0] if size else "")
     )
-    names = top[len(top) > size :] if header else [str(number) for number in range(size)]
+    names = (
+        top[len(top) > size or not top[0] :] if header else [str(number) for number in range(size)]
+    )
     if len(names) != size or width > size + named_rows or not size:
         raise UserError(
             f"'{rows.file}' has {size} rows and {width - named_rows} columns of values, and an "
@@ -67,6 +75,9 @@ def read_matrix(name: str, rows: Rows, account: Account) -> Draft:
         )
     frame = pd.DataFrame({place: rows.column(place + named_rows, body) for place in range(size)})
     ids = rows.column(0, body).tolist() if named_rows else names
+    if set(ids) != set(names):
+        spelling = {node_id.casefold(): node_id for node_id in ids}
+        names = [spelling.get(one.casefold(), one) for one in names]
     if len(set(ids)) < size or set(ids) != set(names):
         odd = sorted(set(ids) ^ set(names)) or sorted({one for one in ids if ids.count(one) > 1})
         raise UserError(
@@ -131,7 +142,15 @@ def matrix_draft(name: str, file: str, matrix: sparse.coo_array, ids: pd.Series)
     )
 
 
+def _names_the_rows(top: list[str], body: list[list[str]]) -> bool:
+    words = {cell.casefold() for cell in top if cell and not is_number(cell)}
+    return len(words & {row[0].casefold() for row in body}) > max(1, len(body) / 2)
+
+
 def _title_length(sample: list[list[str]]) -> int:
+    for number, row in enumerate(sample[:5]):
+        if _names_the_rows(row, sample[number + 1 :]):
+            return number
     lone = next((number for number, row in enumerate(sample) if len(row) > 1), 0)
     return lone if not sample[lone][0] else title_length(sample)
 

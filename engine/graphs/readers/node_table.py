@@ -73,6 +73,10 @@ def _read_table(rows: Rows, known: pd.Index, account: Account) -> Nodes:
     if sheet.cells.empty:
         raise UserError(f"'{rows.file}' has no rows of nodes. Choose another file, or none.")
     id_column = _id_column(sheet, known, account)
+    last = sheet.cells[id_column].iloc[-1]
+    if last.casefold() in ("total", "sum", "grand total") and last not in known:
+        account.report.reject(rows.file, "a row of totals", sheet.cells.index[-1:])
+        sheet = replace(sheet, cells=sheet.cells.iloc[:-1])
     frame = sheet.cells.drop(columns=id_column)
     account.settle(node_id=id_column, node_header=sheet.header)
     account.offer(node_columns=sheet.names)
@@ -82,13 +86,16 @@ def _read_table(rows: Rows, known: pd.Index, account: Account) -> Nodes:
 
 
 def _has_header(sample: list[list[str]], known: pd.Index) -> bool:
-    """A first row that names a node of the graph is a node's row."""
+    """A first row that names a node, or shares a value with a later row, is a node's row."""
     first, *body = sample
     for place, cell in enumerate(first[:3]):
         below = [row[place] for row in body if place < len(row)]
         if cell in known and cell not in below:
             return False
-    return not is_number(first[0]) or any(map(headings.is_heading, first[:50]))
+    if any(map(headings.is_heading, first[:50])):
+        return True
+    values = {(place, cell) for row in body for place, cell in enumerate(row[:50]) if cell}
+    return not is_number(first[0]) and not values & set(enumerate(first))
 
 
 def _id_column(sheet: Sheet, known: pd.Index, account: Account) -> str:

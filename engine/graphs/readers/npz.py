@@ -7,6 +7,7 @@ import math
 import zipfile
 from collections.abc import Mapping
 from dataclasses import replace
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,7 @@ from engine.graphs.table import MISSING, Categories, Column, Numbers, Vectors
 _ADJACENCY = ("adj", "A", "adjacency", "adj_matrix", "arr_0")
 _FEATURES = ("attr", "x", "X", "features", "node_features", "node_feat", "attr_matrix")
 _LABELS = ("labels", "y", "node_labels", "label", "node_label", "target")
-_ERRORS = (ValueError, TypeError, KeyError, IndexError, OverflowError, SyntaxError)
+_ERRORS = (ValueError, TypeError, KeyError, IndexError, OverflowError, SyntaxError, TokenError)
 
 
 class _Arrays:
@@ -114,12 +115,12 @@ def _draft(arrays: _Arrays, file: Upload, has_pickles: bool) -> Draft:
         if names is not None
         else [str(row) for row in range(count)]
     )
-    columns = []
+    columns: list[Column] = []
     if features is not None:
         columns.append(_features(features, arrays.take("attr_names", "feature_names")))
     if labels is not None:
         columns.append(_label(labels, arrays.take("class_names")))
-    if any(len(part) != count for part in (ids, *columns)) or "" in ids:
+    if {len(ids), *map(len, columns)} != {count} or "" in ids:
         raise ValueError("its arrays disagree about the nodes")
     draft = matrix_draft(file.stem, file.name, matrix, texts(ids))
     assert draft.nodes is not None

@@ -13,6 +13,7 @@ from engine.graphs.readers.reading import Account
 
 _PLAIN = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
 _ANY_NUMBER = re.compile(r"[+−-]?[.,]?\d[\d.,'’ \u00a0\u202f]*([eE][+-]?\d+)? ?%?")
+_WRITTEN = "[-+−(.,€$£ ]*[0-9][-+0-9.,'’eE %€$£)\u00a0\u202f]*"
 _GAPS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "?", ".", "<na>")
 _EITHER_WAY = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
 
@@ -30,6 +31,7 @@ def parse_numbers(cells: pd.Series, decimal: str = ".") -> Floats:
     """Each cell's finite value, or else NaN."""
     values = _plain_numbers(cells) if decimal == "." else np.full(len(cells), np.nan)
     rest = np.isnan(values)
+    rest[rest] = cells[rest].str.fullmatch(_WRITTEN).to_numpy()
     if rest.any():
         values[rest] = _written_numbers(cells[rest], decimal)
     values[np.isinf(values)] = np.nan
@@ -69,6 +71,9 @@ def _plain_numbers(cells: pd.Series) -> Floats:
 def _written_numbers(cells: pd.Series, decimal: str) -> Floats:
     grouping = "[" + ("," if decimal == "." else ".") + "'’ \u00a0\u202f]"
     cells = cells.str.replace("−", "-").str.replace("[ \u00a0]?[%€$£][ \u00a0]?", "", regex=True)
+    cells = cells.str.replace(
+        r"^\((.*)\)$|^(.*\d)-$", r"-\1\2", regex=True
+    )  # As accountants write.
     grouped = cells.str.fullmatch(rf"[+-]?[1-9]\d{{0,2}}({grouping}\d{{3}})+(\{decimal}\d*)?")
     cells = cells.mask(grouped, cells.str.replace(grouping, "", regex=True))
     return _plain_numbers(cells.str.replace(decimal, "."))

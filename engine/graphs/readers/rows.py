@@ -5,10 +5,11 @@ from __future__ import annotations
 import csv
 import io
 import re
+import unicodedata
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -24,8 +25,11 @@ from engine.graphs.readers.upload import Upload
 SPACES = " "
 _MARKS = ("\t", ";", ",", "|")
 _ARROWS = {"->": True, "→": True, "--": False, " - ": None}
+_HYPHENATED = re.compile(r"\s*(\w+)-(\w+)\s*")
 _COMMENT = r"\s*(#|%|//)"
 _OPEN_COMMENT = _COMMENT + r"([\s#%=*-]|$)"
+_BLANK = r"\s*(```\w*|[|: ]*---[-|: +]*)?\s*$"
+"""An empty line, or a fence or a rule of Markdown."""
 _SAMPLE_CHARACTERS = 200_000
 _CELLS = pa.large_list(pa.large_string())
 
@@ -43,6 +47,7 @@ class Rows:
     comments: tuple[str, ...] = ()
     """Those above the first row."""
     separator: str = ""
+    comments_within: int = 0
 
     @property
     def directed(self) -> bool | None:
@@ -67,8 +72,8 @@ def split_line(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in re.sub(r'"[^"]*"', '""', line).split(separator)]
 
 
-def text_rows(file: Upload, separator: str | None = None) -> Rows:
-    text = file.text
+def text_rows(file: Upload, separator: str | None = None, *, verbatim: bool = False) -> Rows:
+    text = file.text if verbatim else _one_spelling(file.text)
     # No table within the limits has so many lines, even with an empty one after each.
     if (line_count := text.count("\n")) > 2 * limits.MAX_EDGES + 1000:
         limits.check_counts(file.name, edges=line_count)
@@ -78,7 +83,7 @@ def text_rows(file: Upload, separator: str | None = None) -> Rows:
     if separator != SPACES and comment.any():
         # '#python,#java' is a row of hashtags.
         comment &= _matches(lines, _OPEN_COMMENT) | ~_matches(lines, ".*" + re.escape(separator))
-    wanted = ~comment & _matches(lines, r"\s*\S")
+    wanted = ~comment & ~_matches(lines, _BLANK)
     if (row_count := int(wanted.sum())) > limits.MAX_EDGES + 1000:
         limits.check_counts(file.name, edges=row_count)
     first = int(wanted.argmax()) if row_count else len(lines)
@@ -88,7 +93,8 @@ def text_rows(file: Upload, separator: str | None = None) -> Rows:
             rows, numbers = _split_quoted(file.name, lines, wanted, separator)
     else:
         rows, numbers = _split_plain(lines.filter(wanted), separator), np.flatnonzero(wanted) + 1
-    return _tidy(file.name, rows, numbers, comments, separator)
+    tidy = _tidy(file.name, rows, numbers, comments, separator)
+    return replace(tidy, comments_within=int(comment[first:].sum()))
 
 
 def workbook_rows(file: Upload) -> dict[str, Rows]:
@@ -102,7 +108,10 @@ def workbook_rows(file: Upload) -> dict[str, Rows]:
         sheets = {}
         for sheet in book.worksheets:
             sheet.reset_dimensions()
-            cells = [[_cell_text(cell) for cell in row] for row in sheet.iter_rows()]
+            cells, count = [], 0
+            for row in sheet.iter_rows():
+                limits.check_cells(file.name, count := count + len(row) + 1)
+                cells.append([_cell_text(cell) for cell in row])
             rows = _tidy(file.name, pa.array(cells, _CELLS), np.arange(len(cells)) + 1, (), "")
             if len(rows):
                 sheets[sheet.title] = rows
@@ -115,7 +124,12 @@ def _cell_text(cell: object) -> str:
     value, shown_as = getattr(cell, "value", None), getattr(cell, "number_format", None) or ""
     if isinstance(value, int | float) and not isinstance(value, bool) and value % 1 == 0:
         return str(int(value)).zfill(len(shown_as) if re.fullmatch("0+", shown_as) else 0)
-    return "" if value is None else str(value)
+    return "" if value is None else _one_spelling(str(value))
+
+
+def _one_spelling(text: str) -> str:
+    """Names that look the same are the same, whichever system typed the accents and spaces."""
+    return unicodedata.normalize("NFC", text).replace("\u00a0", " ")
 
 
 def _matches(texts: pa.Array, pattern: str) -> Bools:
@@ -125,7 +139,7 @@ def _matches(texts: pa.Array, pattern: str) -> Bools:
 def _find_separator(text: str) -> str:
     """The mark that splits the most lines, and splits them most evenly."""
     sample = re.sub(r'"[^"]*"', '""', text[:_SAMPLE_CHARACTERS]).split("\n")
-    lines = [line for line in sample if line.strip() and not re.match(_OPEN_COMMENT, line)][:200]
+    lines = [line for line in sample if not re.match(f"{_BLANK}|{_OPEN_COMMENT}", line)][:200]
     if all(
         re.fullmatch(r"\s*([^\s,;]+ +){2,}-?\d+(,\d+)?\s*", line) for line in lines[1:] or lines
     ):
@@ -143,7 +157,10 @@ def _find_separator(text: str) -> str:
         best = max(candidates, key=evenness)
         if evenness(best) > 0.7 * len(lines):
             return best
-    return SPACES
+    pairs = [_HYPHENATED.fullmatch(line) for line in lines]
+    names = [name for pair in pairs if pair for name in pair.groups()]
+    # 'A-B' above 'B-C' is a list of edges, but a hyphen in one SMILES is a bond.
+    return "-" if all(pairs) and len(pairs) > 1 and len(set(names)) < len(names) else SPACES
 
 
 def _split_plain(lines: pa.Array, separator: str) -> pa.Array:

@@ -18,7 +18,6 @@ from engine.graphs.readers.rows import Rows, split_line
 
 _SAMPLE_ROWS = 200
 _TITLE_ROWS = 12
-_MAX_CELLS = limits.MAX_BYTES // 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,17 +66,23 @@ def find_sheet(rows: Rows, header: bool | None, report: Report, titled: bool = T
         report.note(
             f"Skipped {counted(start, 'line')} above the table in '{rows.file}': '{title}'."
         )
+    if rows.comments_within and titled:
+        lines = counted(rows.comments_within, "line")
+        report.note(
+            f"Inside '{rows.file}', {lines} began with #, % or //, and counted as comments."
+        )
     names = _commented_header(rows, sample[start]) if header is not False else []
     if not names and (header or (header is None and _is_header(rows, sample[start:], start))):
         names, start = sample[start], start + 1
         names[0] = names[0].lstrip("#%") or names[0]
     body = np.arange(start, len(rows))
     width = max(len(names), _usual_width(rows.widths[body]))
+    if not names and width == 2 and (weighted := body[rows.widths[body] == 3]).size:
+        width += is_number(rows.row(weighted[0])[2])  # A weight given for only a few edges.
     too_long = rows.widths[body] > width
     report.reject(rows.file, f"more than {counted(width, 'cell')}", rows.lines[body[too_long]])
     body = body[~too_long]
-    if len(body) * width > _MAX_CELLS:
-        raise UserError(f"'{rows.file}' has more than {_MAX_CELLS:,} cells. Load a part of it.")
+    limits.check_cells(rows.file, len(body) * width)
     if names and len(body) and len(names) + 1 == rows.widths[body].min() and _is_r_table(rows):
         names = ["", *names]
     return Sheet(_frame(rows, body, names, width), bool(names), rows)
@@ -129,7 +134,9 @@ def _is_header(rows: Rows, sample: list[list[str]], start: int) -> bool:
     if any(_tops_numbers(cell, place, body) for place, cell in enumerate(first)):
         return True
     if not body:
-        return _has_heading(first)
+        return _has_heading(first) or not first[0]
+    if not first[0] and len(first) > 2 and all(first[1:]) and is_number(body[0][0]):
+        return True  # pandas leaves its row numbers without a heading.
     everything = np.arange(start + 1, len(rows))
     ends = pd.concat([rows.column(place, everything) for place in (0, 1)])
     if ends.isin([cell for cell in first[:2] if cell]).any():
@@ -151,7 +158,12 @@ def _numbers_a_word(first: list[str], body: list[list[str]]) -> bool:
     """As in 'gene1, gene2' or 'team A, team B', above cells that look different."""
     stems = {re.sub(r"[\W_]*[12ab]$", "", cell.casefold()) for cell in first[:2]}
     stem = stems.pop()
-    return not stems and len(stem) > 1 and not body[0][0].casefold().startswith(stem)
+    return (
+        len(first) > 1
+        and not stems
+        and len(stem) > 1
+        and not body[0][0].casefold().startswith(stem)
+    )
 
 
 def _both_are_strangers(ends: pd.Series) -> bool:

@@ -59,7 +59,7 @@ def read_export(edges: Upload, nodes: Upload, description: Description, account:
 
 
 def _whole_sheet(file: Upload, account: Account) -> Sheet:
-    return find_sheet(text_rows(file, ","), True, account.report, titled=False)
+    return find_sheet(text_rows(file, ",", verbatim=True), True, account.report, titled=False)
 
 
 def pick_sheets(file: Upload, account: Account) -> tuple[Rows, Rows | None]:

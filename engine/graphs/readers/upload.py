@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gzip
 import io
+import math
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -59,7 +60,9 @@ class Upload:
     @cached_property
     def text(self) -> str:
         """The content as text, with every line end a line feed."""
-        match = from_bytes(self.content, cp_isolation=_ENCODINGS, threshold=1).best()
+        matches = from_bytes(self.content, cp_isolation=_ENCODINGS, threshold=math.inf)
+        # Valid UTF-8 is no accident, however untidy a table of names looks to the detector.
+        match = min(matches, key=lambda one: "utf_8" not in one.could_be_from_charset, default=None)
         if match is None or "\0" in str(match):
             raise UserError(
                 f"'{self.name}' is a binary file of a kind that cannot be read. "

@@ -28,9 +28,9 @@ def _document(graph: Graph) -> dict[str, Any]:
         edge_ids=tuple(graph.edge_ids.tolist()),
         molecular=graph.molecular,
         dataset=graph.dataset,
-        members=graph.members and _members(graph.members),
+        members=None if graph.members is None else _members(graph.members),
         hyperedges=_hyperedges(graph),
-        inner=graph.inner and _document(graph.inner),
+        inner=None if graph.inner is None else _document(graph.inner),
     )
     nodes = zip(flat.node_ids, flat.nodes.records(), strict=True)
     edges = zip(flat.sources, flat.targets, flat.edges.records(), strict=True)

@@ -1,0 +1,229 @@
+import io
+import unicodedata
+
+import numpy as np
+import openpyxl
+import pytest
+
+from engine.errors import UserError
+from engine.graphs.readers import Layout
+from engine.graphs.table import Categories, Numbers, Texts
+
+CLEAN = "Source,Target,Weight\nZoë,007,1.5\n007,7,2\n7,NA,0.25\nNA,José Núñez,1200.5\n"
+EDGES = [("Zoë", "007", 1.5), ("007", "7", 2), ("7", "NA", 0.25), ("NA", "José Núñez", 1200.5)]
+SQUARE = "a,b\nb,c\nc,d\nd,e\ne,f\nf,a\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", "|"),
+        CLEAN.replace(",", ";").replace(".", ","),
+        "sep=;\n" + CLEAN.replace(",", ";").replace(".", ",").replace("1200", "1.200"),
+        CLEAN.replace("1200.5", '"1,200.5"'),
+        CLEAN.replace(",", " , "),
+        unicodedata.normalize("NFD", CLEAN).replace(" ", "\u00a0"),
+        "```\n" + CLEAN.replace(",", " | ").replace("Weight\n", "Weight\n---|---|---\n") + "```",
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", "\r\n\r\n"),
+        CLEAN.replace("\n", ",,\n,,,,\n"),
+        CLEAN.replace("Source,Target,Weight", "SOURCE,target,wEiGhT"),
+        CLEAN.replace("Source,Target,Weight\n", ""),
+        CLEAN.replace("Source", "# Source"),
+        "My friends\n\n" + CLEAN,
+        "Friends, as of March, 2024\n" + CLEAN,
+        '# a "comment\n' + CLEAN + "# the end\n",
+        CLEAN.replace(",", "  ").replace("José Núñez", '"José Núñez"'),
+        *(CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "cp1252")),
+    ],
+)
+def test_the_way_a_table_was_saved_changes_nothing(read, edges_of, content):
+    assert edges_of(read(content).graph) == EDGES
+
+
+@pytest.mark.parametrize(
+    ("content", "edges"),
+    [
+        ("a b", [("a", "b")]),
+        ("1 2\n2 3\n", [("1", "2"), ("2", "3")]),
+        ("0 1\n1 0\n", [("0", "1")]),
+        ("1 2 5\n2 3 1\n3 1 2\n", [("1", "2", 5), ("2", "3", 1), ("3", "1", 2)]),
+        ("a b 1,5\nb c 2,5\n", [("a", "b", 1.5), ("b", "c", 2.5)]),
+        ("a b\nb c 3\nc d\n", [("a", "b", 1), ("b", "c", 3), ("c", "d", 1)]),
+        ("New York -> Rome\nRome -> Oslo", [("New York", "Rome"), ("Rome", "Oslo")]),
+        ("A-B\nB-D\nD-A", [("A", "B"), ("B", "D"), ("D", "A")]),
+        ("gene1,gene2\nTP53,MDM2\n", [("TP53", "MDM2")]),
+        ("n1,n2\nn3,n4\n", [("n1", "n2"), ("n3", "n4")]),
+        ("C,N\nN,O\nO,C\n", [("C", "N"), ("N", "O"), ("O", "C")]),
+        ("start,a\na,end\n", [("start", "a"), ("a", "end")]),
+        ("#ai,#ml\n#ml,#dl\n", [("#ai", "#ml"), ("#ml", "#dl")]),
+        ("weight,target,source\n3,b,a\n", [("a", "b", 3)]),
+        (",p,q\n0,ann,bob\n1,bob,cy\n", [("ann", "bob"), ("bob", "cy")]),
+        ("0 1 {'weight': 4}\n1 2 {}\n", [("0", "1", 4), ("1", "2", 1)]),
+        ("% bip unweighted\n1 1\n", [("left 1", "right 1")]),
+        (",a,b\nb,0,2\na,1,0\n", [("b", "b", 2), ("a", "a", 1)]),
+        ("0 1 0\n1 0 1\n0 1 0\n", [("0", "1"), ("1", "2")]),
+        ("a,b,c\n0,1,0\n0,0,1\n0,0,0\n", [("a", "b"), ("b", "c")]),
+        ("Trade\n;1;2;3\n1;;0,5;\n2;;;2\n3;;;\n", [("1", "2", 0.5), ("2", "3", 2)]),
+    ],
+)
+def test_typed_and_unusual_tables(read, edges_of, content, edges):
+    assert edges_of(read(content).graph) == edges
+
+
+@pytest.mark.parametrize(
+    ("names", "encoding"),
+    [
+        (("Zoë", "Guë Bîrö-Voçfétä"), "utf-8"),
+        (("thé", "Fese 👨\u200d💻 ✅"), "utf-8"),
+        (("Müller", "François"), "cp1252"),
+        (("Москва", "Санкт-Петербург"), "cp1251"),
+    ],
+)
+def test_short_files_keep_their_letters(read, names, encoding):
+    assert read(f"source,target\n{','.join(names)}\n".encode(encoding)).graph.node_ids == names
+
+
+def test_rejected_rows_keep_their_real_line_numbers(read):
+    content = 'Title\n\nsource,target,weight\n"two\nlines",b,1\n\n'
+    content += "b,,1\nb,c,heavy\nc,d,1,9\nd,e,\ne,e,2\nd,a,1\n"
+    report = read(content).report
+    assert sorted(line for one in report.rejected for line in one.lines) == [7, 8, 9]
+    assert (report.missing, report.self_loops) == ({"weight": 1}, 1)
+
+
+@pytest.mark.parametrize(
+    ("content", "directed"),
+    [
+        ("source,target\na,b\nb,c\n", False),
+        ("source,target\na,b\nb,a\n", False),
+        ("source,target\na,b\nb,a\nb,c\n", True),
+        ("source,target,weight\na,b,1\nb,a,2\n", True),
+        ("from,to\na,b\n", True),
+        ("Source,Target,Type\na,b,Directed\n", True),
+        ("# Directed graph\n1 2\n", True),
+    ],
+)
+def test_direction_is_chosen_and_said(read, content, directed):
+    graph = read(content).graph
+    assert graph.directed == directed
+    assert any(note.startswith("Read as") for note in graph.notes)
+
+
+def test_repeats_merge_and_every_ordered_pair_is_recoverable(read, edges_of):
+    content = "source,target,weight\na,b,1\nb,a,2\na,b,4\nc,b,3\nb,c,3\n"
+    merged = read(content, directed=False)
+    assert (edges_of(merged.graph), merged.report.merged) == ([("a", "b", 7), ("c", "b", 3)], 3)
+    one_way = [("a", "b", 5), ("b", "a", 2), ("c", "b", 3), ("b", "c", 3)]
+    assert edges_of(read(content, directed=True).graph) == one_way
+    assert read(content, keep_repeats=True).graph.edge_count == 5
+
+
+def test_mixed_directions_and_typed_parallel_edges(read, edges_of):
+    mixed = read("Source,Target,Type\na,b,Directed\nb,c,Undirected\n").graph
+    assert edges_of(mixed) == [("a", "b"), ("b", "c"), ("c", "b")]
+    typed = read("ann\tlikes\tbob\nann\tknows\tbob\nbob\tlikes\tann\n")
+    assert typed.choices.layout == Layout.TRIPLES
+    assert typed.graph.edge_types.texts == ["likes", "knows", "likes"]
+
+
+def test_node_table_columns_and_their_parts(read):
+    nodes = (
+        "Label;ID;age;zip;bio;Class;code;is_red;x;y;colour\n"
+        "Ann;a;31,5;007;likes long walks;red;1;1;0;0;#f00\n"
+        "Bob;b;NA;007;plays the cello;Red;1;1;1;0;#f00\n"
+        "Cy;c;40;123;reads at night;blue;2;0;1;1;#0f0\n"
+        "Di;d;22;007;bakes bread;blue;2;0;0;1;#00f\n"
+        "Ed;e;50;007;runs far;grey;3;0;2;2;#00f\n"
+        "Zed;z;18;123;sits alone;;;;3;3;#00f\n"
+        "Ann again;a;1;123;twice;red;1;1;0;0;#00f\n"
+    )
+    reading = read(SQUARE, nodes)
+    graph, table = reading.graph, reading.graph.node_table
+    assert graph.display_names == ("Ann", "Bob", "Cy", "Di", "Ed", "Zed", "f")
+    assert (table.label, table.features) == ("Class", ("age", "zip", "bio"))
+    assert [type(column) for column in table.feature_columns] == [Numbers, Categories, Texts]
+    assert table.label_column.texts == ["red", "red", "blue", "blue", "grey", "", ""]
+    np.testing.assert_array_equal(table.column("age").values[:2], [31.5, np.nan])
+    np.testing.assert_array_equal(graph.positions[2], [1, 1])
+    assert (reading.report.isolated, reading.report.rejected[0].lines) == (1, (8,))
+
+
+def test_choices_override_and_ignore_case(read):
+    nodes = "id,label,size\na,x,1.5\nb,x,2.5\nc,x,0.1\nd,y,9\ne,y,3\nf,y,4\n"
+    assert read(SQUARE, nodes).graph.node_table.label == "label"
+    table = read(SQUARE, nodes, label="SIZE").graph.node_table
+    assert isinstance(table.label_column, Numbers)
+    assert table.features == ()
+    both = read("source,target,weight\na,b,2\n", "id,weight\na,70.5\nb,60\n", label="weight").graph
+    assert (both.node_table.label, both.weights.tolist()) == ("weight", [2])
+    assert read("a b 1\nb c -1\n", label="column 3").graph.weights is None
+    signed = read("source,target,type\na,b,friend\nb,c,foe\n", label="Type").graph
+    assert (signed.edge_table.label, signed.edge_types) == ("type", None)
+
+
+@pytest.mark.parametrize(
+    ("nodes", "count"),
+    [
+        ("a,1,red\nb,2,blue\n", 6),
+        ("who,team\na,red\n", 6),
+        ("Id\na\nNew York\n", 7),
+        ("z,red\na,red\nb,blue\n", 7),
+    ],
+)
+def test_node_tables_with_and_without_a_header(read, nodes, count):
+    assert read(SQUARE, nodes).graph.node_count == count
+
+
+def test_workbook_with_an_edge_sheet_and_a_node_sheet(read, edges_of):
+    book = openpyxl.Workbook()
+    book.active.append(["Read me first"])
+    sheets = {
+        "Nodes": [["id", "class"], [1, "x"], [2, "y"]],
+        "Edges": [["Title"], [], [None, "source", "target"], [None, 1.0, 2]],
+    }
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(packed := io.BytesIO())
+    graph = read(packed.getvalue(), name="book.xlsx").graph
+    assert (edges_of(graph), graph.node_table.label) == ([("1", "2")], "class")
+
+
+def test_hyperedge_table(read):
+    graph = read("node,hyperedge,weight\na,lunch,2\nb,lunch,2\nc,lunch,2\nc,tea,5\nc,tea,5\n").graph
+    assert (graph.hyperedges.ids, graph.hyperedges.weights.tolist()) == (("lunch", "tea"), [2, 5])
+    assert graph.hyperedges.incidence.tolist() == [[0, 1, 2, 2], [0, 0, 0, 1]]
+
+
+def test_parent_column_nests_the_nodes(read, edges_of):
+    edges, nodes = "source,target\na,b\nb,c\n", "id,parent\na,left\nb,left\nc,right\n"
+    graph = read(edges, nodes).graph
+    assert edges_of(graph) == [("left", "right")]
+    assert edges_of(graph.inner.member("left")) == [("a", "b")]
+    assert read(edges, nodes, parent="").graph.node_count == 3
+    tree = read(edges, "id,parent\na,\nb,a\nc,b\n").graph
+    assert (tree.inner, tree.edge_count) == (None, 2)
+
+
+@pytest.mark.parametrize(
+    ("content", "nodes", "choices", "cause"),
+    [
+        ("source,weight\na,1\n", None, {}, "no target column"),
+        ("source,target\n", None, {}, "no rows"),
+        ('source,target\na,"b\nc,d\n', None, {}, "line 2"),
+        (SQUARE, "id,class\nx,1\ny,2\n", {}, "No id in"),
+        (SQUARE, "id,class\na,1\n", {"label": "klass"}, "no column named 'klass'"),
+        (",a,b\na,0,1\nc,1,0\n", None, {}, "same nodes"),
+        (",a,b,c\na,0,1,0\nb,1,0,oops\nc,0,1,0\n", None, {}, "Line 3"),
+        (",a,b\na,0,1\nb,1,0\nTotal,1,1\n", None, {}, "square"),
+        ("source,weight,since\na,1,2020\n", None, {}, "no target column"),
+        ("id,name,age\n1,Ann,30\n2,Bo,40\n", None, {}, "node table"),
+    ],
+)
+def test_messages_name_the_cause(read, content, nodes, choices, cause):
+    with pytest.raises(UserError, match=cause):
+        read(content, nodes, **choices)
