@@ -1,0 +1,147 @@
+// Decides when the view moves, and how large nodes are drawn in it.
+
+import { Camera } from "./camera.js";
+import { clamp } from "./maths.js";
+import { spreadApart, typicalGap } from "./spacing.js";
+
+/** Views by graph name. A module outlives a change of page, so they do too. */
+const remembered = new Map();
+const MOST_REMEMBERED = 8;
+const SMALL_GRAPH = 150;
+const LARGEST_RADIUS = 17;
+
+export class Framing {
+  camera = new Camera();
+  /** The usual distance between neighbouring nodes, in the graph's units. */
+  gap = 1;
+  /** Where crowded nodes of the focus are shown instead, by id. Never reported. */
+  nudges = new Map();
+  #focusGap = 1;
+  #focusKey = "";
+  #places = null;
+  #model = null;
+  #margins;
+
+  constructor(margins) {
+    this.#margins = margins;
+  }
+
+  /** Takes a new or restyled model. After the user's own edit, the view holds still. */
+  adopt(model, { rebuilt, edited }) {
+    const first = this.#model === null;
+    if (first) this.#recall(model.data.name);
+    this.#model = model;
+    if (edited) this.camera.automatic = false;
+    const fresh = rebuilt && !edited && !this.#sameDrawing(model);
+    if (rebuilt) this.#places = new Map(model.nodes.map(({ id, x, y }) => [id, { x, y }]));
+    if (fresh) this.gap = typicalGap(model.nodes);
+    const focusKey = JSON.stringify(this.#focus().map((node) => node.id));
+    const refocused = focusKey !== this.#focusKey;
+    this.#focusKey = focusKey;
+    if (fresh || refocused) this.#spreadFocus();
+    for (const [id, place] of this.nudges) Object.assign(model.byId.get(id) ?? {}, place);
+    const reframe = refocused && !edited && (this.camera.automatic || this.#focus().length > 0);
+    if (fresh || reframe || (first && this.camera.automatic)) this.fit(!fresh && !first);
+  }
+
+  fit(glide, everything = false) {
+    const focus = everything ? [] : this.#focus();
+    this.camera.moveTo(this.#poseFor(focus.length ? focus : this.#model.nodes), glide);
+    this.camera.automatic = !everything || !this.#focus().length;
+  }
+
+  /** Frames the focus, or if that is already framed, the whole graph. */
+  toggleFit() {
+    this.fit(true, this.camera.automatic);
+  }
+
+  zoomBy(factor, anchor, glide) {
+    const { width, height } = this.camera;
+    const whole = this.#poseFor(this.#model.nodes).scale;
+    const limits = [whole / 5, Math.max(whole * 8, 900 / this.gap)];
+    this.camera.zoomBy(factor, anchor ?? { x: width / 2, y: height / 2 }, limits, glide);
+  }
+
+  /** Brings a node into view; with `closer`, also near enough to read. */
+  reveal(node, closer = false) {
+    const { camera } = this;
+    const [x, y] = [camera.screenX(node.x), camera.screenY(node.y)];
+    const inside = x > 24 && x < camera.width - 24 && y > 24 && y < camera.height - 24;
+    const tooSmall = closer && this.radii().plain < 5 && !node.focused;
+    if (inside && !tooSmall) return;
+    camera.automatic = false;
+    camera.moveTo({ x: node.x, y: node.y, scale: tooSmall ? 22 / this.gap : camera.pose.scale }, true);
+  }
+
+  radii() {
+    const { scale } = this.camera.pose;
+    const count = this.#model.nodes.length;
+    const smallest = clamp(70 / Math.sqrt(count + 1), count > 6000 ? 1.1 : 2.1, 5);
+    const plain = clamp(0.35 * this.gap * scale, smallest, LARGEST_RADIUS);
+    if (count <= SMALL_GRAPH || !this.nudges.size) return { plain, focused: plain };
+    const focused = clamp(0.3 * this.#focusGap * scale, plain, LARGEST_RADIUS - 2);
+    return { plain: Math.min(plain, Math.max(smallest, focused * 0.45)), focused };
+  }
+
+  /** The user has placed these nodes, so they stay where they were put. */
+  pin(ids) {
+    for (const id of ids) this.nudges.delete(id);
+  }
+
+  /** Puts nudged nodes back, before their stored positions are read. */
+  release() {
+    for (const id of this.nudges.keys()) {
+      Object.assign(this.#model.byId.get(id) ?? {}, this.#places.get(id));
+    }
+  }
+
+  remember() {
+    if (!this.#model) return;
+    const { name } = this.#model.data;
+    const { destination, automatic } = this.camera;
+    remembered.delete(name);
+    remembered.set(name, {
+      ...{ pose: destination, automatic, gap: this.gap, nudges: this.nudges },
+      ...{ places: this.#places, focusKey: this.#focusKey, focusGap: this.#focusGap },
+    });
+    if (remembered.size > MOST_REMEMBERED) remembered.delete(remembered.keys().next().value);
+  }
+
+  #recall(name) {
+    const view = remembered.get(name);
+    if (!view) return;
+    [this.camera.pose, this.camera.automatic] = [view.pose, view.automatic];
+    [this.gap, this.nudges, this.#places] = [view.gap, new Map(view.nudges), view.places];
+    [this.#focusKey, this.#focusGap] = [view.focusKey, view.focusGap];
+  }
+
+  #focus() {
+    return this.#model.nodes.filter((node) => node.focused);
+  }
+
+  #poseFor(nodes) {
+    const widestGap = this.#model.data.molecular ? 74 : nodes.length > 1 ? 150 : 100;
+    return this.camera.poseFor(nodes, this.#margins(), widestGap / this.gap);
+  }
+
+  /** Whether most nodes are where they were, as after an edit and unlike after a new layout. */
+  #sameDrawing({ nodes }) {
+    if (!this.#places) return false;
+    const stayed = nodes.filter(({ id, x, y }) => {
+      const old = this.#places.get(id);
+      return old && Math.hypot(old.x - x, old.y - y) < this.gap * 1e-3;
+    });
+    return stayed.length * 2 >= Math.max(nodes.length, this.#places.size);
+  }
+
+  #spreadFocus() {
+    this.nudges = new Map();
+    const focus = this.#focus();
+    if (this.#model.nodes.length <= SMALL_GRAPH || !focus.length) return;
+    const { width, height } = this.camera;
+    const room = clamp(0.55 * Math.sqrt((width * height) / focus.length), 10, 84);
+    const places = spreadApart(focus, room / this.#poseFor(focus).scale);
+    this.#focusGap = typicalGap(places);
+    this.nudges = new Map(focus.map((node, place) => [node.id, places[place]]));
+  }
+}

@@ -1,0 +1,242 @@
+// One canvas: it holds the state, takes the server's updates, and schedules frames.
+
+import { readTheme } from "./colour.js";
+import { box, element } from "./dom.js";
+import { Editor } from "./editor/editor.js";
+import { isEdit } from "./editor/operations.js";
+import { Framing } from "./framing.js";
+import { Pointer } from "./input/pointer.js";
+import { Viewer } from "./input/viewer.js";
+import { buildModel, selectedEdges, selectedNodes } from "./model.js";
+import { outboxFor } from "./outbox.js";
+import { Chrome } from "./panels/chrome.js";
+import { describe } from "./panels/tooltip.js";
+import { Player } from "./player/player.js";
+import { probeOf } from "./probe.js";
+import { Renderer } from "./renderer.js";
+import { dress } from "./styling.js";
+
+const moveEvent = (places) => ({ type: "move", ids: [...places.keys()], points: [...places.values()] });
+
+export class GraphCanvas {
+  model = null;
+  selection = { nodes: [], edges: [] };
+  root = box("hopscope-canvas");
+  frameRequest = null;
+  #renderer = new Renderer();
+  #received = {};
+  #graph = null;
+  #hovered = null;
+  /** Positions by id: of nodes being dragged, and of drags that the page does not store. */
+  #held = new Map();
+  #unreported = new Map();
+  #observer = new ResizeObserver(() => this.#resized());
+  #surface = element("div", {
+    ...{ className: "surface", tabIndex: 0, role: "application" },
+    "aria-label": "Graph. Arrow keys select a node, and slash finds one by name.",
+  });
+
+  constructor(parent, key) {
+    this.#surface.append(this.#renderer.base, this.#renderer.overlay);
+    const stage = box("stage", this.#surface);
+    this.outbox = outboxFor(key);
+    this.chrome = new Chrome(this, stage);
+    this.framing = new Framing(() => this.chrome.margins());
+    this.player = new Player(() => this.redraw());
+    this.viewer = new Viewer(this);
+    this.editor = new Editor(this, stage);
+    this.pointer = new Pointer(this, this.#surface);
+    stage.append(this.player.readout);
+    this.root.append(stage, this.player.bar);
+    this.root.probe = probeOf(this);
+    this.root.addEventListener("keydown", (event) => this.#key(event));
+    parent.append(this.root);
+    this.#observer.observe(stage);
+  }
+
+  get tool() {
+    return this.settings.editor ? this.editor : this.viewer;
+  }
+
+  get selectedNodes() {
+    return selectedNodes(this.model, this.selection);
+  }
+
+  update(host) {
+    const { data } = host;
+    const changed = (part) => data[part] !== this.#received[part];
+    if (changed("graph")) [this.#graph, this.#unreported] = [JSON.parse(data.graph), new Map()];
+    if (changed("look")) this.look = JSON.parse(data.look);
+    if (changed("animation")) this.player.load(JSON.parse(data.animation));
+    this.settings = data.settings;
+    this.root.style.setProperty("--height", `${data.settings.height}px`);
+    const { done, refusal } = this.outbox.settle(host, this.#graph.name);
+    if (refusal) this.chrome.notify(refusal);
+    const theme = readTheme(this.root, this.look.ramps);
+    const themed = JSON.stringify(theme) !== JSON.stringify(this.theme);
+    this.theme = theme;
+    this.root.dataset.theme = theme.name;
+    this.#followSelection(JSON.parse(data.selection), changed("selection"), done);
+    const own = done.some((event) => isEdit(event) || ["undo", "redo"].includes(event.type));
+    const rebuilt = changed("graph") || own;
+    const restyled = themed || changed("look") || changed("animation");
+    this.#received = data;
+    if (rebuilt || restyled) this.#refresh({ rebuilt, edited: own && this.model !== null });
+    else this.editor.show();
+    this.redraw();
+  }
+
+  destroy() {
+    cancelAnimationFrame(this.frameRequest);
+    this.#observer.disconnect();
+    this.outbox.detach();
+  }
+
+  /** Sends events that belong together, and shows their effect at once. */
+  send(...events) {
+    this.outbox.add(events);
+    if (events.some(isEdit)) this.#refresh({ rebuilt: true, edited: true });
+  }
+
+  /** Selects, in one action with any edits that lead to the selection. */
+  select(nodes, edges = [], edits = []) {
+    const same = JSON.stringify({ nodes, edges }) === JSON.stringify(this.selection);
+    this.selection = { nodes, edges };
+    const report = this.settings.reportsSelection && !same ? [{ type: "select", nodes, edges }] : [];
+    if (edits.length || report.length) this.send(...edits, ...report);
+    const [node, [edge]] = [this.selectedNodes.at(-1), selectedEdges(this.model, this.selection)];
+    if (node || edge) this.chrome.announce(describe({ node, edge }, this));
+    this.editor.show();
+    this.redraw();
+  }
+
+  goTo(id) {
+    this.select([id]);
+    if (this.selectedNodes.length) this.framing.reveal(this.selectedNodes[0], true);
+  }
+
+  hover(hit, point) {
+    const item = (found) => found?.node ?? found?.edge ?? found?.hull;
+    if (item(hit) !== item(this.#hovered)) this.redraw();
+    this.#hovered = hit;
+    this.#surface.dataset.over = hit?.node ? "node" : hit?.edge ? "edge" : "";
+    if (hit) this.chrome.tooltip.show(describe(hit, this), point);
+    else this.chrome.tooltip.hide();
+  }
+
+  /** Shows nodes at these places during a drag. */
+  hold(places) {
+    // Hulls live on the base layer. Otherwise it is redrawn once, without what is dragged.
+    this.#renderer.stale ||= this.#held.size === 0 || this.model.hulls.length > 0;
+    this.#held = places;
+    this.#placeHeld();
+    this.redraw();
+  }
+
+  /** Ends a drag, and leaves the nodes at these places. */
+  drop(places) {
+    this.#held = new Map();
+    this.framing.pin(places.keys());
+    if (places.size && this.settings.reportsMoves) return this.send(moveEvent(places));
+    for (const [id, point] of places) this.#unreported.set(id, point);
+    this.#refresh({ rebuilt: true, edited: true });
+  }
+
+  zoom(factor, anchor, glide = false) {
+    this.hover(null);
+    this.framing.zoomBy(factor, anchor, glide);
+    this.redraw();
+  }
+
+  fit() {
+    this.framing.toggleFit();
+    this.redraw();
+  }
+
+  focus() {
+    this.#surface.focus({ preventScroll: true });
+  }
+
+  redraw() {
+    this.frameRequest ??= requestAnimationFrame((now) => this.#frame(now));
+  }
+
+  /** The page's selection wins, once it has heard of every click. */
+  #followSelection(given, changed, done) {
+    const isSelect = (event) => event.type === "select";
+    if (this.outbox.events.some(isSelect)) return;
+    // A page may keep one node of the several that the editor holds.
+    const answered = done.some(isSelect);
+    if (this.settings.editor ? changed && !answered : changed || answered) this.selection = given;
+  }
+
+  #refresh({ rebuilt, edited }) {
+    const edits = [moveEvent(this.#unreported), ...this.outbox.events.filter(isEdit)];
+    if (rebuilt) {
+      this.model = buildModel(this.#graph, edits);
+      this.hover(null);
+    } else this.framing.release();
+    dress(this.model, this.look, this.theme);
+    this.player.bind(this.model, this.theme);
+    this.chrome.show(this);
+    this.editor.show();
+    this.#measure();
+    this.framing.adopt(this.model, { rebuilt, edited });
+    this.#placeHeld();
+    this.#renderer.stale = true;
+    // At once, as the next pointer event must find the new nodes on screen.
+    this.#frame(performance.now());
+  }
+
+  #placeHeld() {
+    for (const [id, [x, y]] of this.#held) {
+      const node = this.model.byId.get(id);
+      if (!node) continue;
+      Object.assign(node, { x, y, lifted: true });
+      for (const edge of node.edges) edge.lifted = true;
+    }
+  }
+
+  #measure() {
+    const { clientWidth, clientHeight } = this.#surface;
+    Object.assign(this.framing.camera, { width: clientWidth, height: clientHeight });
+  }
+
+  #resized() {
+    const { width, height, automatic } = this.framing.camera;
+    this.#measure();
+    const { camera } = this.framing;
+    if (!this.model || (camera.width === width && camera.height === height)) return;
+    if (automatic) this.framing.fit(false);
+    this.#frame(performance.now());
+  }
+
+  #frame(now) {
+    cancelAnimationFrame(this.frameRequest);
+    this.frameRequest = null;
+    if (!this.root.isConnected) return;
+    const { model, look, theme, framing, selection } = this;
+    const { camera, gap } = framing;
+    camera.advance(now);
+    const motion = this.player.advance(now);
+    const marks = { nodes: this.selectedNodes, edges: selectedEdges(model, selection), hovered: this.#hovered };
+    const links = look.links.map((link) => {
+      return { ...link, source: model.nodeRows[link.source], target: model.nodeRows[link.target], bend: 0 };
+    });
+    const extras = { radii: framing.radii(), panels: this.chrome.panels(), sketch: this.editor.sketch };
+    const frame = { model, look, theme, camera, gap, motion, marks, links, ...extras };
+    const unfinished = this.#renderer.render(frame, now);
+    framing.remember();
+    this.settled = !unfinished && !camera.gliding;
+    if (!this.settled || this.player.timeline?.moving) this.redraw();
+  }
+
+  #key(event) {
+    // Streamlit has hotkeys of its own, and cannot see that a field in here has the focus.
+    event.stopPropagation();
+    const { target, key, defaultPrevented } = event;
+    const presses = target.matches("button") && [" ", "Enter"].includes(key);
+    if (defaultPrevented || presses || target.matches("input[type=text], select")) return;
+    if (this.player.key(event) || this.tool.key(event)) event.preventDefault();
+  }
+}

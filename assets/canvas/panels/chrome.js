@@ -1,0 +1,81 @@
+// The panels that float over the graph, and the room that they leave for it.
+
+import { box, element, iconButton, span } from "../dom.js";
+import { ZOOM_STEP } from "../input/viewer.js";
+import { legendRows } from "./legend.js";
+import { Search } from "./search.js";
+import { Tooltip } from "./tooltip.js";
+
+const NOTICE_MS = 6000;
+const BREATHING_ROOM = 26;
+
+export class Chrome {
+  tooltip = new Tooltip();
+  #caption = box("caption avoid");
+  #legend = box("legend avoid");
+  #empty = box("empty");
+  #notice = element("div", { className: "notice panel", role: "alert", hidden: true });
+  #spoken = element("div", { className: "spoken", "aria-live": "polite" });
+  #noticeTimer = null;
+  #root;
+
+  constructor(canvas, stage) {
+    this.#root = canvas.root;
+    this.stage = stage;
+    this.search = new Search(canvas);
+    const buttons = box(
+      "buttons panel",
+      iconButton("minus", "Zoom out", "−", () => canvas.zoom(1 / ZOOM_STEP, null, true)),
+      iconButton("plus", "Zoom in", "+", () => canvas.zoom(ZOOM_STEP, null, true)),
+      iconButton("fit", "Fit to view", "0", () => canvas.fit()),
+      iconButton("expand", "Full screen", "F", () => this.toggleFullScreen()),
+    );
+    const tools = box("view-tools avoid", this.search.element, buttons);
+    stage.append(this.#empty, this.#caption, tools, this.#legend);
+    stage.append(this.#notice, this.tooltip.element, this.#spoken);
+  }
+
+  show({ model, look, theme, settings, player }) {
+    const { note } = model.data;
+    this.#caption.replaceChildren(span("main", look.caption), span("note", note));
+    this.#legend.replaceChildren(...legendRows(model, look, player.animation, theme));
+    const invitation = settings.editor ? "Click anywhere to add a node" : "This graph has no nodes";
+    this.#empty.textContent = model.nodes.length ? "" : invitation;
+  }
+
+  notify(text) {
+    this.#notice.textContent = text;
+    this.#notice.hidden = false;
+    clearTimeout(this.#noticeTimer);
+    this.#noticeTimer = setTimeout(() => (this.#notice.hidden = true), NOTICE_MS);
+  }
+
+  /** For screen readers. */
+  announce({ title, lines }) {
+    this.#spoken.textContent = [title, ...lines.map(([name, text]) => `${name}: ${text}`)].join(". ");
+  }
+
+  toggleFullScreen() {
+    if (document.fullscreenElement) document.exitFullscreen();
+    else this.#root.requestFullscreen?.().catch(() => this.notify("Full screen is not allowed here."));
+  }
+
+  /** The boxes that labels keep out of. */
+  panels() {
+    return [...this.stage.querySelectorAll(".avoid")].map((panel) => ({
+      ...{ x: panel.offsetLeft, y: panel.offsetTop },
+      ...{ width: panel.offsetWidth, height: panel.offsetHeight },
+    }));
+  }
+
+  margins() {
+    const widthOf = (selector) => this.stage.querySelector(selector)?.offsetWidth ?? 0;
+    const palette = this.stage.querySelector(".palette")?.offsetHeight ?? 0;
+    return {
+      top: 34 + BREATHING_ROOM,
+      bottom: this.#legend.offsetHeight + palette + 8 + BREATHING_ROOM,
+      left: widthOf(".edit-tools") + 14 + BREATHING_ROOM,
+      right: widthOf(".readout") + 14 + BREATHING_ROOM,
+    };
+  }
+}

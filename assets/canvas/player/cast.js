@@ -1,0 +1,79 @@
+// Binds an animation's steps to the drawn nodes and edges, and tweens their looks.
+
+import { mix } from "../colour.js";
+import { lerp } from "../maths.js";
+import { otherEnd } from "../model.js";
+import { eachStyled, restyle } from "../styling.js";
+
+export class Cast {
+  #members = new Set();
+  #resting = new Map();
+  #theme;
+
+  constructor(animation, model, theme) {
+    this.#theme = theme;
+    this.steps = animation.steps.map((step) => bind(step, model, theme));
+    for (const { looks } of this.steps) for (const item of looks.keys()) this.#members.add(item);
+    for (const item of [...model.nodes, ...model.edges]) {
+      const { opacity, faded } = item.base;
+      // What is out of focus has faded already.
+      const share = faded ? Math.max(0.6, animation.backdrop) : animation.backdrop;
+      item.look = { ...item.base, opacity: opacity * share };
+      item.lifted = this.#members.has(item);
+      if (item.lifted) this.#resting.set(item, item.look);
+    }
+  }
+
+  pose(index, blend) {
+    const [before, after] = [this.steps[index - 1]?.looks, this.steps[index].looks];
+    for (const [item, resting] of this.#resting) {
+      const [from, to] = [before?.get(item) ?? resting, after.get(item) ?? resting];
+      item.look = blend >= 1 || from === to ? to : tween(from, to, blend, this.#theme);
+    }
+  }
+}
+
+function bind(step, model, theme) {
+  const looks = new Map();
+  const light = (item) => {
+    if (!looks.has(item)) looks.set(item, { ...item.base, opacity: 1, faded: false });
+    return looks.get(item);
+  };
+  for (const [style, items] of [[step.nodes, model.nodeRows], [step.edges, model.edgeRows]]) {
+    if (style) eachStyled(style, items, (item, entry) => restyle(light(item), style, entry, theme));
+  }
+  const [pulses, flow] = [step.pulses, step.flow].map((arcs) => bindArcs(arcs, model));
+  const pins = step.pins.map((pin) => ({ ...pin, node: model.nodeRows[pin.node] }));
+  for (const { source, target, edge } of [...pulses, ...flow]) [source, target, edge].filter(Boolean).forEach(light);
+  for (const { node } of pins) light(node);
+  return { ...step, looks, pulses, flow, pins };
+}
+
+/** Each arc gets a `track`: its edge, or a path of its own. */
+function bindArcs(arcs, model) {
+  const pairs = new Set(arcs.map(({ source, target }) => `${source} ${target}`));
+  return arcs.map((arc) => {
+    const [source, target] = [model.nodeRows[arc.source], model.nodeRows[arc.target]];
+    const edge = model.edgeRows[arc.edge] ?? edgeBetween(source, target, model.data.directed);
+    // Opposite arcs on one line would run through each other, so each keeps to its side.
+    const opposed = source !== target && !edge?.bend && pairs.has(`${arc.target} ${arc.source}`);
+    const track = edge && !opposed ? edge : { source, target, bend: opposed ? 0.4 : 0 };
+    return { ...arc, source, target, edge, track };
+  });
+}
+
+function edgeBetween(source, target, directed) {
+  const [near, far] = source.edges.length < target.edges.length ? [source, target] : [target, source];
+  return near.edges.find((edge) => otherEnd(edge, near) === far && (!directed || edge.source === source));
+}
+
+function tween(from, to, share, theme) {
+  const look = { ...to, exact: from.exact || to.exact };
+  for (const name of ["size", "width", "opacity", "glow"]) {
+    if (name in to) look[name] = lerp(from[name], to[name], share);
+  }
+  for (const [name, none] of [["fill", theme.blank], ["ring", theme.paper], ["colour", theme.line]]) {
+    if (from[name] !== to[name]) look[name] = mix(from[name] ?? none, to[name] ?? none, share);
+  }
+  return look;
+}

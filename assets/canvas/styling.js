@@ -1,0 +1,114 @@
+// Turns the server's styles into a `look` for each node and edge.
+
+import { fromHex, onRamp } from "./colour.js";
+
+const OUT_OF_FOCUS = 0.13;
+const HUES = 8;
+
+/** Once the hues run out, classes differ in shape as well. */
+export const shapeOf = (code) => (code < 0 ? 0 : Math.floor(code / HUES) % 4);
+
+/** Null where the value is missing. */
+export function colourAt(colouring, entry, theme) {
+  const value = colouring.values[entry];
+  if (colouring.kind === "class") return value < 0 ? null : fromHex(colouring.colours[value]);
+  if (value === null) return null;
+  const [low, high] = colouring.span;
+  return onRamp(theme.ramps[colouring.kind], (value - low) / (high - low || 1));
+}
+
+/** Calls `visit(item, entry)` for each node or edge that a style names. */
+export function eachStyled(style, items, visit) {
+  if (style.rows) style.rows.forEach((row, entry) => visit(items[row], entry));
+  else items.forEach(visit);
+}
+
+export function restyle(look, style, entry, theme) {
+  for (const name of ["size", "width", "opacity", "glow"]) {
+    const given = Array.isArray(style[name]) ? style[name][entry] : style[name];
+    if (typeof given === "number") look[name] = Math.max(0, given);
+  }
+  if (typeof style.width === "number" || style.width?.[entry] >= 0) look.exact = true;
+  if (style.labels) look.label = style.labels[entry];
+  for (const name of ["fill", "ring", "colour"]) {
+    const colouring = style[name];
+    if (!colouring) continue;
+    look[name] = colourAt(colouring, entry, theme);
+    look.sources = { ...look.sources, [name]: [colouring, entry] };
+    if (name === "colour") continue;
+    look[`${name}Shape`] = colouring.kind === "class" ? shapeOf(colouring.values[entry]) : 0;
+  }
+  return look;
+}
+
+export function dress(model, look, theme) {
+  const focus = look.focus?.length ? new Set(look.focus) : null;
+  const anyColour = look.nodes.fill || look.nodes.ring || model.data.molecular;
+  const fill = anyColour ? null : theme.plain;
+  for (const node of model.nodeRows.concat(model.nodes.filter((one) => one.row < 0))) {
+    node.focused = Boolean(focus?.has(node.row));
+    node.base = { fill, ring: null, fillShape: 0, ringShape: 0, size: 1, opacity: 1, glow: 0 };
+  }
+  dressEdges(model, theme);
+  for (const [style, items] of [[look.nodes, model.nodeRows], [look.edges, model.edgeRows]]) {
+    eachStyled(style, items, (item, entry) => restyle(item.base, style, entry, theme));
+  }
+  paintPending(model, look, theme);
+  if (focus) fadeUnfocused(model);
+  for (const items of [model.nodes, model.edges]) {
+    for (const item of items) [item.look, item.lifted] = [item.base, false];
+  }
+}
+
+/** The smallest and largest weight, if they differ. */
+export function weightRange({ weights, molecular }) {
+  let [low, high] = [Infinity, 0];
+  for (const weight of molecular ? [] : (weights ?? [])) {
+    if (weight === null) continue;
+    [low, high] = [Math.min(low, Math.abs(weight)), Math.max(high, Math.abs(weight))];
+  }
+  return low < high ? [low, high] : null;
+}
+
+function dressEdges(model, theme) {
+  const { types, weights, molecular } = model.data;
+  const range = weightRange(model.data);
+  for (const edge of model.edgeRows.concat(model.edges.filter((one) => one.row < 0))) {
+    edge.base = { colour: null, width: 1.4, exact: false, opacity: 1, glow: 0, label: "" };
+    if (edge.row < 0) continue;
+    if (types && !molecular) edge.base.colour = colourAt(types, edge.row, theme);
+    if (range) {
+      const share = Math.max(0, Math.abs(weights[edge.row]) - range[0]) / (range[1] - range[0]);
+      edge.base.width = 0.9 + 4.6 * share ** 0.8;
+    }
+  }
+}
+
+function fadeUnfocused({ nodes, edges }) {
+  const outside = [
+    ...nodes.filter((node) => !node.focused),
+    ...edges.filter((edge) => !edge.source.focused || !edge.target.focused),
+  ];
+  for (const { base } of outside) {
+    base.opacity = Math.min(base.opacity, OUT_OF_FOCUS);
+    base.faded = true;
+  }
+}
+
+/** Where the label shows, and its classes, with any that were painted a moment ago. */
+export function labelClasses(model, look) {
+  const channel = look.nodes.ring?.kind === "class" ? "ring" : "fill";
+  const painted = model.nodes.map((node) => node.painted).filter(Boolean);
+  const classes = [...new Set([...(look.nodes[channel]?.classes ?? []), ...painted])];
+  return { channel, classes };
+}
+
+function paintPending(model, look, theme) {
+  const painted = model.nodes.filter((node) => node.painted !== undefined);
+  if (!painted.length) return;
+  const { channel, classes } = labelClasses(model, look);
+  const values = painted.map((node) => classes.indexOf(node.painted));
+  const colours = classes.map((_, code) => look.palette[code % look.palette.length]);
+  const colouring = { kind: "class", title: "Class", missing: "no label", values, classes, colours };
+  painted.forEach((node, entry) => restyle(node.base, { [channel]: colouring }, entry, theme));
+}

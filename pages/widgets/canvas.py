@@ -1,0 +1,141 @@
+"""The live graph canvas as a Streamlit widget. Its browser half is in assets/canvas/."""
+
+from __future__ import annotations
+
+import mimetypes
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import streamlit as st
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Mount
+from starlette.staticfiles import StaticFiles
+
+from engine.figures.events import Event, Find, Inbox, Open, Redo, Undo
+from engine.figures.excerpt import too_large
+from engine.figures.payload import scene_payload
+from engine.figures.scene import Scene, Selection
+from engine.graphs.edits import Edit, MoveNodes
+from engine.graphs.record import Graph
+from engine.locations import app_folder
+
+_ASSETS = "hopscope-assets"
+_LOADER = """
+export default async (host) => {
+  const address = new URL(`${host.data.assets}/canvas/mount.js`, location.href);
+  return (await import(address)).mount(host);
+};
+"""
+_component = st.components.v2.component("hopscope_canvas", js=_LOADER)
+
+
+class _Assets(StaticFiles):
+    def file_response(self, *args: Any, **kwargs: Any) -> Response:
+        # Revalidated on each load, so that an upgrade never mixes old modules with new.
+        response = super().file_response(*args, **kwargs)
+        response.headers["Cache-Control"] = "no-cache"
+        return response
+
+
+def asset_routes() -> list[BaseRoute]:
+    """For `st.App(routes=…)`. They match under any `server.baseUrlPath`."""
+    # The Windows registry may call these text/plain, which browsers refuse to run.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
+    files = _Assets(directory=app_folder() / "assets")
+    return [Mount(f"/{_ASSETS}", files), Mount(f"/{{base:path}}/{_ASSETS}", files)]
+
+
+@dataclass(frozen=True)
+class Editor:
+    """Turns on the drawing tools. The page keeps the graph and its history."""
+
+    on_edit: Callable[..., object]
+    """Called with the one or more edits of a gesture, which make one step of the history."""
+    on_undo: Callable[[], object]
+    on_redo: Callable[[], object]
+    can_undo: bool = False
+    can_redo: bool = False
+
+
+@dataclass(frozen=True)
+class _Handlers:
+    graph: Graph
+    on_select: Callable[[Selection], object] | None
+    on_move: Callable[[MoveNodes], object] | None
+    on_open: Callable[[str], object] | None
+    editor: Editor | None
+
+    def __call__(self, events: list[Event]) -> None:
+        edits: list[Edit] = [
+            event
+            for event in events
+            if not isinstance(event, Selection | Find | Open | Undo | Redo)
+        ]
+        if edits and self.editor:
+            self.editor.on_edit(*edits)
+        for event in events:
+            self._notify(event)
+
+    def _notify(self, event: Event) -> None:
+        match event:
+            case Selection() if self.on_select:
+                self.on_select(event)
+            case Find() if self.on_select:
+                self.on_select(Selection((event.node_id(self.graph),)))
+            case MoveNodes() if self.on_move and not self.editor:
+                self.on_move(event)
+            case Open() if self.on_open:
+                self.on_open(event.node_id)
+            case Undo() if self.editor:
+                self.editor.on_undo()
+            case Redo() if self.editor:
+                self.editor.on_redo()
+
+
+def graph_canvas(
+    scene: Scene,
+    *,
+    key: str,
+    height: int = 560,
+    on_select: Callable[[Selection], object] | None = None,
+    on_move: Callable[[MoveNodes], object] | None = None,
+    on_open: Callable[[str], object] | None = None,
+    editor: Editor | None = None,
+) -> None:
+    """Show a scene. Callbacks run before the script; a `UserError` in one shows on the canvas."""
+    inbox: Inbox = st.session_state.setdefault(f"{key}/inbox", Inbox())
+    handlers = _Handlers(scene.graph, on_select, on_move, on_open, editor)
+
+    def receive() -> bool:
+        return inbox.deliver(st.session_state.get(key, {}).get("outbox"), handlers)
+
+    # A neighbourhood that was laid out by itself has no positions in the whole graph to change.
+    placed = scene.graph.positions is not None or not too_large(scene.graph)
+    base = st.get_option("server.baseUrlPath").strip("/")
+    settings = {
+        "key": key,
+        "height": height,
+        "token": inbox.token,
+        "acknowledged": inbox.acknowledged,
+        "refused": inbox.refused,
+        "refusal": inbox.refusal,
+        "reportsSelection": on_select is not None,
+        "reportsMoves": placed and (on_move is not None or editor is not None),
+        "opens": on_open is not None,
+        "editor": editor and {"canUndo": editor.can_undo, "canRedo": editor.can_redo},
+    }
+    _component(
+        key=key,
+        height=height,
+        data={
+            **asdict(scene_payload(scene)),
+            "assets": f"/{base}/{_ASSETS}" if base else f"/{_ASSETS}",
+            "settings": settings,
+        },
+        on_outbox_change=receive,
+    )
+    # A newer run can cut a callback short, and Streamlit does not call it again.
+    if receive():
+        st.rerun()
