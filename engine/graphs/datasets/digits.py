@@ -18,7 +18,7 @@ _PIXELS = _SIDE * _SIDE
 @dataclass(frozen=True)
 class DigitOptions(Options):
     least_ink: int = option(
-        1, "Least ink", "Paler pixels are left out; 0 keeps the whole grid.", low=0, high=12
+        5, "Least ink", "Paler pixels are left out; 0 keeps the whole grid.", low=0, high=12
     )
 
 
@@ -43,7 +43,10 @@ def _digits(options: DigitOptions) -> Graph:
         node_table=Table(features, tuple(feature.name for feature in features)),
         positions=np.tile(points, (count, 1)),
         members=Members(tuple(numbered(count)), np.repeat(np.arange(count), _PIXELS), table),
-        notes=("A pixel is joined to the eight around it. Its ink runs from 0 to 16.",),
+        notes=(
+            "A pixel is joined to the eight around it. Its ink runs from 0 to 16.",
+            f"Pixels with less ink than {options.least_ink} are left out.",
+        ),
     )
     return whole.take_nodes(np.flatnonzero(images.ravel() >= options.least_ink))
 

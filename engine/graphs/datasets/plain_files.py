@@ -9,8 +9,9 @@ from pathlib import Path
 
 from engine.graphs.datasets.declaration import Dataset
 from engine.graphs.datasets.files import DataFiles
+from engine.graphs.molecules import SMILES_COLUMN
 from engine.graphs.record import Graph, Source
-from engine.graphs.table import Categories, Column, Table
+from engine.graphs.table import Categories, Table
 
 _CORA_ML = "https://github.com/danielzuegner/gnn-meta-attack"
 _KNOWLEDGE_GRAPHS = "https://github.com/ZhenfengLei/KGDatasets"
@@ -49,17 +50,8 @@ def _umls(folder: Path) -> Graph:
 def _molecules(path: Path, label: str) -> Graph:
     from engine.graphs.readers import Choices, Upload, read_graph
 
-    choices = Choices(label=label, node_id="", features=())
+    choices = Choices(label=label, node_id="")
     return read_graph(Upload.from_path(path), choices=choices).graph
-
-
-def _relabelled(graph: Graph, label: Column) -> Graph:
-    assert graph.members is not None
-    table = graph.members.table
-    rest = (column for column in table.columns if column.name != table.label)
-    return replace(
-        graph, members=replace(graph.members, table=Table((label, *rest), (), label.name))
-    )
 
 
 def _esol(folder: Path) -> Graph:
@@ -72,7 +64,10 @@ def _bbbp(folder: Path) -> Graph:
     label = graph.members.table.label_column
     assert isinstance(label, Categories)
     names = tuple({"0": "does not cross", "1": "crosses"}[value] for value in label.categories)
-    return _relabelled(graph, Categories("blood–brain barrier", label.codes, names))
+    label = Categories("blood–brain barrier", label.codes, names)
+    rest = (graph.members.table.column(name) for name in ("name", SMILES_COLUMN))
+    table = Table((label, *rest), label=label.name)
+    return replace(graph, members=replace(graph.members, table=table))
 
 
 def _moleculenet_addresses(file: str) -> list[str]:

@@ -14,6 +14,10 @@ from engine.graphs.record import Graph, Part, Source
 from engine.graphs.table import MISSING, Categories, Table, Vectors
 
 _PARTS = ("x", "tx", "allx", "y", "ty", "ally", "graph", "test.index")
+_NOTE = (
+    "The published files name neither words nor classes. "
+    "The class names are those of the original data, matched by the classes' sizes."
+)
 
 
 def _declare(title: str, summary: str, credit: str, classes: tuple[str, ...]) -> Dataset:
@@ -40,7 +44,7 @@ def _load(name: str, classes: tuple[str, ...], folder: Path) -> Graph:
     pairs, codes, split, shape, *stored = arrays
     matrix = sparse.csr_array(tuple(stored), shape=tuple(shape))
     words = Vectors("words", matrix, tuple(f"word {k}" for k in range(shape[1])), "row-sum")
-    notes = ["The published files do not say which word each feature stands for."]
+    notes = [_NOTE]
     # CiteSeer cites papers that it does not describe; PyG gives them the first class.
     undescribed = (np.diff(matrix.indptr) == 0) & (split == Part.UNUSED)
     if undescribed.any():

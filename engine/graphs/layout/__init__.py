@@ -16,7 +16,7 @@ LAYOUT_LIMIT = 20_000
 """The most nodes that are drawn at once."""
 
 _CACHED_FROM = 150
-_CACHE_TOPIC = "layout-1"
+_CACHE_TOPIC = "layout-4"
 
 
 def with_positions(graph: Graph) -> Graph:

@@ -6,14 +6,16 @@ from scipy.sparse import csgraph
 
 from engine.graphs.arrays import Floats
 from engine.graphs.layout.embedding import embedding_layout
-from engine.graphs.layout.spacing import push_apart
+from engine.graphs.layout.spacing import push_apart, unfold
 from engine.graphs.layout.stress import stress_layout
 
 _STRESS_LIMIT = 150
-_NODE_GAP = 0.45
-_COMPONENT_GAP = 1.0
+_FEW_COMPONENTS = 10
+_NODE_GAP = 0.55
+_COMPONENT_GAP = 1.4
 _ASPECT = 1.5
-_AREA_PER_NODE = 1.2
+_WIDENING = 1.3
+_AREA_PER_NODE = 3.0
 
 
 def lay_out_components(links: sparse.csr_array) -> Floats:
@@ -22,6 +24,7 @@ def lay_out_components(links: sparse.csr_array) -> Floats:
     order = np.argsort(labels, kind="stable")
     links = links[order][:, order]
     ends = np.cumsum(np.bincount(labels)).tolist()
+    attempts = 4 if len(ends) <= _FEW_COMPONENTS else 1
     # Most small components have the same few shapes.
     by_shape: dict[bytes, Floats] = {}
     drawings = []
@@ -29,22 +32,27 @@ def lay_out_components(links: sparse.csr_array) -> Floats:
         part = links[first:end, first:end].sorted_indices()
         shape = part.indptr.tobytes() + part.indices.tobytes()
         if shape not in by_shape:
-            by_shape[shape] = _lay_out_connected(part)
+            by_shape[shape] = _lay_out_connected(part, attempts)
         drawings.append(by_shape[shape])
     points = np.empty((len(labels), 2))
     points[order] = np.vstack(_pack(drawings))
     return points - (points.min(axis=0) + points.max(axis=0)) / 2
 
 
-def _lay_out_connected(links: sparse.csr_array) -> Floats:
+def _lay_out_connected(links: sparse.csr_array, attempts: int) -> Floats:
     count = links.shape[0]
     if count <= 2:
         return np.array([[0.0, 0.0], [1.0, 0.0]])[:count]
     if count <= _STRESS_LIMIT:
-        return _level(push_apart(stress_layout(links), _NODE_GAP, rounds=200))
-    points = embedding_layout(links)
+        return _level(push_apart(stress_layout(links, attempts), _NODE_GAP, rounds=200))
+    points = _level(embedding_layout(links))
+    # An embedding comes out round, and a canvas is wide.
+    width, height = np.ptp(points, axis=0)
+    points[:, 0] *= max(1, _WIDENING * height / width)
     area = 4 * np.pi * points.var(axis=0).mean()
-    return _level(push_apart(points * np.sqrt(_AREA_PER_NODE * count / area), _NODE_GAP, rounds=40))
+    points = unfold(points * np.sqrt(_AREA_PER_NODE * count / area), links)
+    points = push_apart(points, _NODE_GAP, rounds=15)
+    return points - points.min(axis=0)
 
 
 def _level(points: Floats) -> Floats:

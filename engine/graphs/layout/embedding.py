@@ -14,8 +14,9 @@ from scipy import fft, sparse
 from engine.graphs.arrays import Floats
 from engine.graphs.layout.stress import pivot_layout
 
-_STAGES = ((100, 8.0), (200, 2.5))
+_STAGES = ((150, 8.0), (150, 3.0), (40, 2.0))
 """Steps, and how much attraction is exaggerated: communities form first, and then unfold."""
+_LEAST_EXAGGERATION = 0.7
 _MOMENTUM = 0.8
 _CELL = 0.4
 _MOST_CELLS = 192
@@ -27,19 +28,26 @@ def embedding_layout(links: sparse.csr_array) -> Floats:
     count = links.shape[0]
     rng = np.random.default_rng(0)
     sources, targets, affinity = _affinities(links, rng)
-    start = pivot_layout(links) + rng.normal(scale=0.01, size=(count, 2))
+    outline = pivot_layout(links)
+    start = 3 * (outline / (outline.std(axis=0) + 1e-3)).clip(-3, 3) + rng.normal(
+        0, 0.3, (count, 2)
+    )
     points = start[:, 0] + 1j * start[:, 1]
     velocity = np.zeros_like(points)
+    # A hub feels the pull of many edges, and would overshoot with everyone else's step.
+    rate = 1 / np.bincount(np.r_[sources, targets], np.r_[affinity, affinity], count).clip(1)
+    ceiling = np.inf
     for steps, exaggeration in _STAGES:
-        # A hub feels the pull of many edges, and would overshoot with everyone else's step.
-        rate = 1 / np.bincount(np.r_[sources, targets], np.r_[affinity, affinity], count).clip(1)
         for _ in range(steps):
             offsets = points[targets] - points[sources]
             pull = affinity * offsets / (1 + offsets.real**2 + offsets.imag**2)
             force = _sum_at(sources, pull, count) - _sum_at(targets, pull, count)
-            force += _repulsion(points) / exaggeration
+            force += _repulsion(points) / min(exaggeration, ceiling)
             velocity = _MOMENTUM * velocity + rate * force
             points = points + velocity
+            # A well-mixed graph falls to a line under the pull that suits one with communities.
+            if _thickness(points) < 1:
+                ceiling = max(_LEAST_EXAGGERATION, 0.95 * min(ceiling, exaggeration))
     return np.column_stack([points.real, points.imag])
 
 
@@ -55,6 +63,13 @@ def _affinities(
         return sources, targets, affinity
     kept = rng.random(len(chance)) < chance
     return sources[kept], targets[kept], affinity[kept] / chance[kept]
+
+
+def _thickness(points: NDArray[Any]) -> float:
+    """The interquartile range across the narrowest direction."""
+    plane = np.stack([points.real, points.imag])
+    low, high = np.quantile(np.linalg.eigh(np.cov(plane))[1][:, 0] @ plane, [0.25, 0.75])
+    return float(high - low)
 
 
 def _sum_at(rows: NDArray[Any], values: NDArray[Any], count: int) -> NDArray[Any]:

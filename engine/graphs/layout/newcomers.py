@@ -10,6 +10,7 @@ from engine.graphs.layout.spacing import sunflower
 
 _SPOTS = sunflower(400)
 _CLEARANCE = 0.6
+_MOST_WAVES = 50
 
 
 def place_newcomers(links: sparse.csr_array, positions: Floats) -> Floats:
@@ -18,7 +19,9 @@ def place_newcomers(links: sparse.csr_array, positions: Floats) -> Floats:
     points[: len(positions)] = positions
     placed = np.isfinite(points).all(axis=1)
     unit = _typical_length(links, points, placed)
-    while True:
+    if (~placed).sum() > max(placed.sum(), _MOST_WAVES):
+        return _fitted_layout(links, points, placed, unit)[: len(positions)]
+    for _ in range(_MOST_WAVES):
         placed_neighbours = links @ placed.astype(float)
         wave = np.flatnonzero(~placed & (placed_neighbours > 0))
         if not len(wave):
@@ -31,6 +34,17 @@ def place_newcomers(links: sparse.csr_array, positions: Floats) -> Floats:
         corner = points[placed].max(axis=0) + np.array([unit, 0])
         points[~placed] = apart + corner - np.array([apart[:, 0].min(), apart[:, 1].max()])
     return points[: len(positions)]
+
+
+def _fitted_layout(links: sparse.csr_array, points: Floats, placed: Bools, unit: float) -> Floats:
+    """When most nodes are new: a fresh layout, moved, turned and scaled onto the placed ones."""
+    fresh, stored = (one @ np.array([1, 1j]) for one in (lay_out_components(links), points[placed]))
+    fresh -= fresh[placed].mean()
+    centred = stored - stored.mean()
+    turn = np.exp(1j * np.angle(np.vdot(fresh[placed], centred)))
+    scale = centred.std() / fresh[placed].std() if centred.any() else unit
+    fitted = stored.mean() + scale * turn * fresh
+    return np.where(placed[:, None], points, np.column_stack([fitted.real, fitted.imag]))
 
 
 def _typical_length(links: sparse.csr_array, points: Floats, placed: Bools) -> float:

@@ -8,7 +8,6 @@ from scipy.spatial.distance import cdist
 from engine.graphs.arrays import Floats
 
 _PIVOTS = 50
-_STARTS = 4
 _STEPS = 300
 _BRIDGE_STRETCH = 1.2
 
@@ -27,14 +26,14 @@ def pivot_layout(lengths: sparse.csr_array) -> Floats:
     return points / points[:, 0].std()
 
 
-def stress_layout(links: sparse.csr_array) -> Floats:
+def stress_layout(links: sparse.csr_array, attempts: int) -> Floats:
     """Stress majorisation (Gansner, Koren and North, 2004) of a small connected graph."""
     lengths = _edge_lengths(links)
     wanted = csgraph.dijkstra(lengths)
     weights = np.divide(1, wanted**2, out=np.zeros_like(wanted), where=wanted > 0)
     inverse = np.linalg.pinv(np.diag(weights.sum(axis=1)) - weights, hermitian=True)
     outline, rng = pivot_layout(lengths), np.random.default_rng(0)
-    starts = [outline + rng.normal(scale=0.01 * 6**k, size=outline.shape) for k in range(_STARTS)]
+    starts = [outline + rng.normal(scale=0.01 * 6**k, size=outline.shape) for k in range(attempts)]
     results = [_majorise(start, wanted, weights, inverse) for start in starts]
     return min(results, key=lambda result: result[0])[1]
 
@@ -58,6 +57,7 @@ def _edge_lengths(links: sparse.csr_array) -> sparse.csr_array:
     sources, targets = links.nonzero()
     degrees = links.sum(axis=1)
     shared = (links @ links).toarray()[sources, targets]
-    overlap = shared / np.maximum(np.sqrt((degrees[sources] - 1) * (degrees[targets] - 1)), 1)
+    # The floor keeps one triangle from counting as a community, which would skew small shapes.
+    overlap = shared / np.maximum(np.sqrt((degrees[sources] - 1) * (degrees[targets] - 1)), 3)
     lengths = 1 + _BRIDGE_STRETCH * (1 - overlap)
     return sparse.csr_array((lengths / np.median(lengths), (sources, targets)), shape=links.shape)

@@ -80,7 +80,7 @@ def _touching_edges(graph: Graph) -> Ints:
 
 
 def _edge_values(graph: Graph) -> Table:
-    """The edge table with weights and types. With nothing else to predict, the type is the label."""
+    """The edge table, weights and types. With nothing else to predict, the type is the label."""
     table = graph.edge_table
     extras: list[Column] = []
     if graph.weights is not None:
