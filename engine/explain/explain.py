@@ -14,7 +14,7 @@ from engine.training.predictor import Predictor
 
 
 def explain(predictor: Predictor, question: Question, report: Report | None = None) -> Explanation:
-    """Answer a question. This seeds the whole process, so two calls must not share one at a time."""
+    """Answer a question. This seeds the whole process, so calls must not overlap in one."""
     explainer = EXPLAINERS[question.method]
     options = explainer.options().updated(dict(question.options))
     probe = Probe(predictor, question)

@@ -1,0 +1,1 @@
+"""Saved graphs and runs, jobs in worker processes, and each user's current work."""

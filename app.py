@@ -1,0 +1,27 @@
+"""Hopscope's navigation. Start it with `hopscope`, or `streamlit run app.py`."""
+
+import streamlit as st
+from starlette.middleware import Middleware
+
+from pages.widgets.canvas import asset_routes
+from pages.widgets.shell import lifespan, page, run_page, show_error
+from pages.widgets.visitors import VisitorCookie
+
+
+def main() -> None:
+    groups = {
+        "Build": [
+            page("graph", "Graph", "hub", default=True),
+            page("train", "Train", "model_training"),
+        ],
+    }
+    run_page(st.navigation(groups, position="top"))
+
+
+app = st.App(
+    main,
+    routes=asset_routes(),
+    middleware=[Middleware(VisitorCookie)],
+    lifespan=lifespan,
+    on_script_error=show_error,
+)

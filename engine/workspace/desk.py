@@ -1,0 +1,245 @@
+"""One user's current graph, run and selection, shared by all pages and saved as they change."""
+
+from __future__ import annotations
+
+import threading
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from engine.errors import UserError
+from engine.explain.result import Explanation, Question
+from engine.figures.scene import Selection
+from engine.graphs.edits import Edit, History, MoveNodes, empty_graph
+from engine.graphs.layout import with_positions
+from engine.graphs.record import Graph
+from engine.training.run import Run
+from engine.workspace.applied import AppliedRun
+from engine.workspace.jobs import TrainingRequest, explain_job, train_job
+from engine.workspace.storage import Bookmarks, DeskStorage
+from engine.workspace.workers import Job, Workers
+
+if TYPE_CHECKING:
+    from engine.training.train import TrainingProgress
+
+_KEPT_EXPLANATIONS = 12
+_TELLING_DEGREE = 4
+
+
+class Desk:
+    """Outlives any one browser tab, so that a refresh finds a running job still running."""
+
+    def __init__(self, folder: Path, workers: Workers) -> None:
+        self.workers = workers
+        self.lock = threading.RLock()
+        self._storage = DeskStorage(folder)
+        self.library = self._storage.library
+        self.training: Job[TrainingProgress, Run] | None = None
+        self.request = TrainingRequest()
+        self.training_error: str | None = None
+        self._explanations: dict[Question, Job[float, Explanation]] = {}
+        restored = self._storage.restore()
+        self.is_new = restored is None
+        self.bookmarks, graph, run = restored or (Bookmarks(), empty_graph(), None)
+        self.history = History(graph)
+        self.applied = run and AppliedRun(run, graph)
+        if run is not None:
+            self.request = TrainingRequest.to_repeat(run)
+        self._refresh_shown()
+
+    @property
+    def graph(self) -> Graph:
+        return self.history.graph
+
+    @property
+    def run(self) -> Run | None:
+        return self.applied.run if self.applied else None
+
+    @property
+    def member(self) -> str | None:
+        """The id of the collection's graph that is on show."""
+        members = self.graph.members
+        if members is None or not members.ids:
+            return None
+        return self.bookmarks.member if self.bookmarks.member in members.ids else members.ids[0]
+
+    @property
+    def node(self) -> str | None:
+        """The selected node or, failing that, one with a few neighbours. None if there are none."""
+        selected = self.bookmarks.selection.node
+        if selected is not None and self.shown.has_node(selected):
+            return selected
+        if self.shown.node_count == 0:
+            return None
+        return self.shown.node_ids[int(np.abs(self.shown.degrees - _TELLING_DEGREE).argmin())]
+
+    def open_graph(self, graph: Graph, *, own: bool) -> None:
+        """Start afresh. The user's `own` graph goes into the library now; another, once edited."""
+        graph = _placed(graph)
+        with self.lock:
+            self._begin(graph, None, Bookmarks(self._storage.save_graph(graph, None, listed=own)))
+
+    def open_entry(self, entry_id: str) -> None:
+        work = self.library.load(entry_id)
+        with self.lock:
+            if isinstance(work, Graph):
+                self._begin(_placed(work), None, Bookmarks(graph_entry=entry_id))
+            else:
+                graph = _placed(work.graph)
+                self._storage.save_graph(graph, None, listed=False)
+                self._begin(graph, work, Bookmarks(run_entry=entry_id))
+
+    def rename_entry(self, entry_id: str, title: str) -> None:
+        with self.lock:
+            self.library.rename(entry_id, title)
+            if entry_id == self.bookmarks.graph_entry:
+                self.history = replace(self.history, graph=replace(self.graph, name=title.strip()))
+                self._refresh_shown()
+
+    def delete_entry(self, entry_id: str) -> None:
+        """Delete saved work. If it is the graph on the desk, that stays there, unlisted."""
+        with self.lock:
+            if entry_id == self.bookmarks.graph_entry:
+                self._mark(graph_entry=self._storage.save_graph(self.graph, None, listed=False))
+            if entry_id == self.bookmarks.run_entry:
+                self._apply(None)
+                self._mark(run_entry=None)
+            self.library.delete(entry_id)
+
+    def edit(self, *edits: Edit) -> None:
+        """Make these edits as one undo step."""
+        with self.lock:
+            self._change(self.history.apply(*edits))
+
+    def replace_graph(self, graph: Graph) -> None:
+        """Step to a transformed or relabelled graph, keeping the run and the way back."""
+        with self.lock:
+            self._change(self.history.push(_placed(graph)))
+
+    def undo(self) -> None:
+        with self.lock:
+            self._change(self.history.undo())
+
+    def redo(self) -> None:
+        with self.lock:
+            self._change(self.history.redo())
+
+    def move(self, move: MoveNodes) -> None:
+        """Keep a drag in the graph on show. It is no edit: predictions and explanations stand."""
+        with self.lock:
+            if self.shown.positions is None:
+                return
+            self.shown = move.apply(self.shown)
+            graph = self.shown if self.graph.graph_count == 1 else self._with_shown_positions()
+            self.history = replace(self.history, graph=graph)
+            entry = self.bookmarks.graph_entry
+            self._storage.save_graph(graph, entry, listed=entry is not None)
+
+    def select(self, selection: Selection) -> None:
+        self._mark(selection=selection)
+
+    def show_member(self, graph_id: str) -> None:
+        with self.lock:
+            if graph_id != self.member:
+                self._mark(member=graph_id, selection=Selection())
+                self._refresh_shown()
+
+    def train(self, request: TrainingRequest) -> None:
+        """Start training in a worker. The present run stays until the new one is done."""
+        with self.lock:
+            self.cancel_training()
+            self.request, self.training_error = request, None
+            job = self.training = self.workers.start(train_job, self.graph, request)
+        job.future.add_done_callback(lambda _: self._adopt(job))
+
+    def cancel_training(self) -> None:
+        with self.lock:
+            job, self.training = self.training, None
+        if job is not None:
+            job.cancel()
+
+    def explain(self, question: Question) -> Job[float, Explanation]:
+        """The job that answers this question, started now unless it has been asked already."""
+        with self.lock:
+            assert self.run is not None
+            if question not in self._explanations:
+                recent = list(self._explanations.items())[-_KEPT_EXPLANATIONS:]
+                self._forget_explanations()
+                self._explanations = {old: job for old, job in recent if not job.future.cancelled()}
+                job = self.workers.start(explain_job, self.run, self.graph, question)
+                self._explanations[question] = job
+            self._mark(question=question)
+            return self._explanations[question]
+
+    def explain_again(self, question: Question) -> None:
+        """Let a cancelled or failed explanation be asked for once more."""
+        with self.lock:
+            self._explanations.pop(question, None)
+
+    def _begin(self, graph: Graph, run: Run | None, bookmarks: Bookmarks) -> None:
+        self.cancel_training()
+        self.history, self.training_error, self.is_new = History(graph), None, False
+        self.request = TrainingRequest.to_repeat(run) if run else TrainingRequest()
+        self.bookmarks = bookmarks
+        self._apply(run)
+        self._refresh_shown()
+        self._storage.save_bookmarks(bookmarks)
+
+    def _change(self, history: History) -> None:
+        if history is not self.history:
+            self.history = history
+            self._apply(self.run)
+            self._refresh_shown()
+            entry = self._storage.save_graph(self.graph, self.bookmarks.graph_entry, listed=True)
+            self._mark(graph_entry=entry)
+
+    def _adopt(self, job: Job[TrainingProgress, Run]) -> None:
+        with self.lock:
+            if job is not self.training:
+                return
+            try:
+                run = job.result()
+                self._apply(run)
+                self._mark(run_entry=self.library.save(run))
+            except UserError as error:
+                self.training_error = str(error)
+            finally:
+                self.training = None
+
+    def _apply(self, run: Run | None) -> None:
+        self.applied = run and AppliedRun(run, self.graph)
+        self._forget_explanations()
+
+    def _forget_explanations(self) -> None:
+        for job in self._explanations.values():
+            job.cancel()
+        self._explanations = {}
+
+    def _mark(self, **changes: Any) -> None:
+        with self.lock:
+            bookmarks = replace(self.bookmarks, **changes)
+            if bookmarks != self.bookmarks:
+                self.bookmarks = bookmarks
+                self._storage.save_bookmarks(bookmarks)
+
+    def _refresh_shown(self) -> None:
+        """`shown` is what a canvas draws: the graph, or one member of a collection."""
+        graph, member = self.graph, self.member
+        self.shown = (
+            with_positions(graph.member(member)) if member and graph.graph_count > 1 else graph
+        )
+
+    def _with_shown_positions(self) -> Graph:
+        graph = self.graph
+        assert graph.members is not None and self.member is not None
+        stored = graph.positions
+        positions = np.full((graph.node_count, 2), np.nan) if stored is None else stored.copy()
+        positions[graph.members.of_node == graph.member_row(self.member)] = self.shown.positions
+        return replace(graph, positions=positions)
+
+
+def _placed(graph: Graph) -> Graph:
+    """A collection's members are laid out one at a time, as they are shown."""
+    return with_positions(graph) if graph.graph_count == 1 else graph

@@ -1,0 +1,48 @@
+"""What the workers are asked to do. Each imports torch only once it is inside a worker."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from engine.explain.result import Explanation, Question
+from engine.graphs.record import Graph
+from engine.options import Value
+from engine.training.run import Run
+
+if TYPE_CHECKING:
+    from engine.training.train import ProgressCallback
+
+
+@dataclass(frozen=True)
+class TrainingRequest:
+    """What a user chose. Whatever they left alone takes the model's default for the graph."""
+
+    model: str = "gcn"
+    task: str | None = None
+    seed: int = 0
+    changes: Mapping[str, Value] = field(default_factory=dict)
+    device: str = "auto"
+
+    @classmethod
+    def to_repeat(cls, run: Run) -> TrainingRequest:
+        settings = run.settings
+        return cls(settings.model, settings.task, settings.seed, settings.options)
+
+
+def train_job(graph: Graph, request: TrainingRequest, report: ProgressCallback) -> Run:
+    from engine.training.settings import choose_settings
+    from engine.training.train import train_with_baselines
+
+    settings = choose_settings(graph, request.model, request.task, request.seed, request.changes)
+    return train_with_baselines(graph, settings, request.device, report)
+
+
+def explain_job(
+    run: Run, graph: Graph, question: Question, report: Callable[[float], None]
+) -> Explanation:
+    from engine.explain.explain import explain
+    from engine.training.predictor import Predictor
+
+    return explain(Predictor(run, graph), question, report)

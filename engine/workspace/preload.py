@@ -1,0 +1,12 @@
+"""Importing this does all the slow importing, so that no job has to."""
+
+import captum.attr  # noqa: F401
+
+from engine.explain import explain  # noqa: F401
+from engine.explain.declaration import EXPLAINERS
+from engine.models.declaration import ARCHITECTURES
+from engine.training import train  # noqa: F401
+from engine.training.task import TASKS
+
+for registry in (ARCHITECTURES, TASKS, EXPLAINERS):
+    list(registry)

@@ -1,0 +1,34 @@
+"""Widgets that derive from an options record."""
+
+from collections.abc import Iterable, Mapping
+
+import streamlit as st
+
+from engine.options import OptionSpec, Value
+
+
+def option_widgets(
+    specs: Iterable[OptionSpec], values: Mapping[str, Value], key: str, columns: int = 2
+) -> dict[str, Value]:
+    """A widget for each option, in rows, starting from `values`. Gives what they hold now."""
+    chosen = {}
+    for index, spec in enumerate(specs):
+        if index % columns == 0:
+            row = st.columns(columns, vertical_alignment="bottom")
+        with row[index % columns]:
+            chosen[spec.name] = _widget(spec, values[spec.name], f"{key}/{spec.name}")
+    return chosen
+
+
+def _widget(spec: OptionSpec, value: Value, key: str) -> Value:
+    label, hint = spec.label, spec.help or None
+    if spec.choices:
+        return st.selectbox(label, spec.choices, spec.choices.index(str(value)), key=key, help=hint)
+    if spec.kind is bool:
+        return st.toggle(label, bool(value), key=key, help=hint)
+    low, high = (None if end is None else spec.kind(end) for end in (spec.low, spec.high))
+    if spec.kind is int:
+        return st.number_input(label, low, high, int(value), key=key, help=hint)
+    number = float(value)
+    step = 0.05 if high is not None and high <= 1 else abs(number) / 2 or 0.001
+    return st.number_input(label, low, high, number, step, "%g", key=key, help=hint)

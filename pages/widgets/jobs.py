@@ -1,0 +1,34 @@
+"""Waiting for a worker without freezing the page."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from engine.workspace.desk import Desk
+from engine.workspace.workers import Job
+from pages.widgets.text import plain
+
+REFRESH_SECONDS = 0.5
+
+
+@st.fragment(run_every=REFRESH_SECONDS)
+def job_progress(job: Job[Any, Any], label: str, share: Callable[[Any], float] = float) -> None:
+    """A progress bar with a cancel button, which reruns the page when the job ends."""
+    if job.finished():
+        st.rerun()
+    progress = job.progress
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.progress(0.0 if progress is None else min(share(progress), 1.0), label)
+        st.button("Cancel", on_click=job.cancel, key=f"cancel/{label}")
+
+
+@st.fragment(run_every=REFRESH_SECONDS)
+def training_progress(desk: Desk) -> None:
+    """For pages other than Train: says that a model is on its way, and reruns when it is here."""
+    job = desk.training
+    if job is None:
+        st.rerun()
+    progress = job.progress
+    share = len(progress.history) / progress.epochs if progress else 0.0
+    st.progress(share, plain(f"Training {desk.request.model} on {desk.graph.name}…"))

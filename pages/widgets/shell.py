@@ -1,0 +1,84 @@
+"""What surrounds every page: start-up, styling, and errors."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import AsyncIterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from functools import cache
+from importlib import import_module
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from engine.errors import UserError
+from engine.locations import app_folder
+from pages.widgets.state import shared_workers
+from pages.widgets.text import plain
+
+_ASSETS = app_folder() / "assets"
+_painted = False
+
+
+@asynccontextmanager
+async def lifespan(_app: st.App) -> AsyncIterator[None]:
+    workers = shared_workers()
+    yield
+    workers.close()
+
+
+def page(name: str, title: str, icon: str, default: bool = False) -> StreamlitPage:
+    """The page that `pages/<name>.py` renders. It is imported only when someone opens it."""
+
+    def render() -> None:
+        # The first page of a cold server paints before torch is imported, if it can.
+        if _painted or not default:
+            wait_for_models()
+        import_module(f"pages.{name}").render()
+
+    return st.Page(render, title=title, icon=f":material/{icon}:", url_path=name, default=default)
+
+
+def run_page(chosen: StreamlitPage) -> None:
+    global _painted
+    st.set_page_config(f"{chosen.title} · Hopscope", _ASSETS / "icon.svg", layout="wide")
+    st.logo(_ASSETS / "logo.svg", size="large")
+    st.html(_ASSETS / "app.css")
+    chosen.run()
+    _painted = True
+    _models()
+
+
+def wait_for_models() -> None:
+    """Call before anything that imports torch: two threads that import it at once can deadlock."""
+    if not _models().done():
+        # A toast, since a spinner would push the page down and remount its canvas.
+        st.toast("Starting the engine…", icon=":material/hourglass_top:")
+    _models().result()
+
+
+def show_error(error: Exception) -> bool:
+    """Streamlit has logged the error already; the user gets a sentence, never a traceback."""
+    if isinstance(error, UserError):
+        st.error(plain(str(error)), icon=":material/error:")
+    else:
+        st.error(
+            "Something went wrong in Hopscope. Your work is saved: reload the page to go on. "
+            "The server's log has the details.",
+            icon=":material/error:",
+        )
+    return True
+
+
+@cache
+def _models() -> Future[None]:
+    return ThreadPoolExecutor(1).submit(_import_models)
+
+
+def _import_models() -> None:
+    import_module("engine.workspace.preload")
+    # The server only does small, local work; the cores belong to the workers.
+    import_module("torch").set_num_threads(1)
+    # Streamlit collects garbage after every run, which takes 0.4 s if it has to walk torch.
+    gc.freeze()
