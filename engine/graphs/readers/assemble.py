@@ -20,7 +20,7 @@ from engine.graphs.readers.nesting import nested
 from engine.graphs.readers.node_table import all_nodes, parent_column
 from engine.graphs.readers.numbers import gaps, parse_numbers
 from engine.graphs.readers.reading import Account, counted, first_rows, quoted
-from engine.graphs.readers.rows import Rows
+from engine.graphs.readers.rows import TITLE_ROWS, Rows
 from engine.graphs.readers.sheet import sample_rows
 from engine.graphs.record import Graph, Hyperedges
 from engine.graphs.table import Column, Table, Texts
@@ -102,7 +102,7 @@ def _claim_edge_label(draft: Draft, node_rows: Rows | None, account: Account) ->
     if isinstance(asked.label, str) and asked.label:
         of_nodes = [] if draft.nodes is None else draft.nodes.cells.frame.columns.tolist()
         if node_rows is not None:
-            top = sample_rows(node_rows)[:12]
+            top = sample_rows(node_rows)[:TITLE_ROWS]
             of_nodes += [cell for row in top for cell in row]
             of_nodes += [f"column {place + 1}" for place in range(max(map(len, top)))]
         if headings.apart_from([asked.label], of_nodes) and not headings.apart_from(

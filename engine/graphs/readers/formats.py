@@ -43,6 +43,12 @@ class _TextFormat:
 _TEXT_FORMATS = (
     _TextFormat("GraphML", (".graphml",), r"(?s)(?=<).*?<(\w+:)?graphml\b", read_graphml),
     _TextFormat("GEXF", (".gexf",), r"(?s)(?=<).*?<gexf\b", read_gexf),
+    _TextFormat(
+        "Rows",
+        (),
+        r"(\[\s*[\[(]|\((?=[^()]*,[^()]*\),?\s*(\n|$)))[^\[\](){}]+[\])][^{]*\Z",
+        tables.read_bracketed,
+    ),
     _TextFormat("JSON", (".json", ".cyjs", ".hif"), r'\{\s*["}]|\[\s*[\[{]', read_json),
     _TextFormat("Matrix Market", (), r"%+\s*matrixmarket", read_matrix_market),
     _TextFormat("Pajek", (".paj",), r"\*(vertices|network)\b", read_pajek),

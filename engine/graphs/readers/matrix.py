@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import re
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +17,7 @@ from engine.graphs.readers import headings
 from engine.graphs.readers.choices import Choices
 from engine.graphs.readers.draft import Draft, Nodes, numbered_cells, texts
 from engine.graphs.readers.numbers import find_decimal, gaps, is_number, parse_numbers
-from engine.graphs.readers.reading import Account, first_rows, quoted
+from engine.graphs.readers.reading import PREVIEW_ROWS, Account, first_rows, quoted
 from engine.graphs.readers.rows import Rows
 from engine.graphs.readers.sheet import sample_rows, title_length
 from engine.graphs.readers.upload import Upload
@@ -56,46 +57,46 @@ def read_matrix(name: str, rows: Rows, account: Account) -> Draft:
     start = _title_length(sample_rows(rows))
     if start:
         account.report.note(f"Skipped the title above the matrix in '{rows.file}'.")
-    top, height, width = rows.row(start), len(rows) - start, int(rows.widths[start:].max())
-    header = account.asked.header
+    top, header = rows.row(start), account.asked.header
     if header is None:
-        header = height == len(top) + 1 or not all(map(is_number, top)) or _is_corner(rows, start)
+        has_extra_row = len(rows) - start == len(top) + 1
+        header = has_extra_row or not all(map(is_number, top)) or _is_corner(rows, start)
     body = np.arange(start + header, len(rows))
-    size = len(body)
-    named_rows = header and (
-        width == size + 1 or not is_number(rows.row(start + header)[0] if size else "")
-    )
-    names = (
-        top[len(top) > size or not top[0] :] if header else [str(number) for number in range(size)]
-    )
+    size, width = len(body), int(rows.widths[start:].max())
+    named_rows = header and size > 0 and (width == size + 1 or not is_number(rows.row(body[0])[0]))
+    names = top[len(top) > size or not top[0] :] if header else [str(row) for row in range(size)]
     if len(names) != size or width > size + named_rows or not size:
         raise UserError(
             f"'{rows.file}' has {size} rows and {width - named_rows} columns of values, and an "
             "adjacency matrix must be square. Mend it, or read it as an edge list."
         )
-    frame = pd.DataFrame({place: rows.column(place + named_rows, body) for place in range(size)})
     ids = rows.column(0, body).tolist() if named_rows else names
+    places = _places_of_columns(ids, names, rows.file) + named_rows
+    cells = rows.column(np.tile(places, size), np.repeat(body, size))
+    decimal = find_decimal(cells.to_frame(), rows.separator, account)
+    account.settle(header=header, decimal=decimal)
+    first = cells[: PREVIEW_ROWS * size].to_numpy().reshape(-1, size)
+    account.preview = first_rows(pd.DataFrame(first, ids[: len(first)], ids))
+    values = _entries(cells, decimal, rows, body).reshape(size, size)
+    draft = matrix_draft(name, rows.file, sparse.coo_array(np.nan_to_num(values)), texts(ids))
+    # A symmetric matrix is often typed as one triangle, with the other left blank.
+    filled = ~np.isnan(values)
+    is_triangle = not np.triu(filled, 1).any() or not np.tril(filled, -1).any()
+    return replace(draft, one_way_hint="") if is_triangle else draft
+
+
+def _places_of_columns(ids: list[str], names: list[str], file: str) -> np.ndarray:
+    """For each row's node, where its column is."""
     if set(ids) != set(names):
         spelling = {node_id.casefold(): node_id for node_id in ids}
         names = [spelling.get(one.casefold(), one) for one in names]
-    if len(set(ids)) < size or set(ids) != set(names):
-        odd = sorted(set(ids) ^ set(names)) or sorted({one for one in ids if ids.count(one) > 1})
+    odd = sorted(set(ids) ^ set(names)) or [one for one, count in Counter(ids).items() if count > 1]
+    if odd:
         raise UserError(
-            f"The rows and columns of '{rows.file}' must name the same nodes, once each. "
+            f"The rows and columns of '{file}' must name the same nodes, once each. "
             f"Check {quoted(odd)}."
         )
-    decimal = find_decimal(frame, rows.separator, account)
-    account.settle(header=header, decimal=decimal)
-    account.preview = first_rows(frame.set_axis(names, axis=1).set_axis(ids))
-    row_of = {node_id: row for row, node_id in enumerate(ids)}
-    order = np.argsort([row_of[one] for one in names])
-    columns = [_entries(frame[place], decimal, rows, body) for place in order]
-    values = np.column_stack(columns)
-    # A symmetric matrix is often typed as one triangle, with the other left blank.
-    halves = (np.triu_indices(size, 1), np.tril_indices(size, -1))
-    is_triangle = any(np.isnan(values[half]).all() for half in halves)
-    draft = matrix_draft(name, rows.file, sparse.coo_array(np.nan_to_num(values)), texts(ids))
-    return replace(draft, one_way_hint="") if is_triangle else draft
+    return pd.Index(names).get_indexer(ids)
 
 
 def read_matrix_market(file: Upload, account: Account) -> Draft:
@@ -173,8 +174,9 @@ def _entries(cells: pd.Series, decimal: str, rows: Rows, body: np.ndarray) -> np
     values = parse_numbers(cells, decimal)
     if np.isnan(values).any() and (unread := np.isnan(values) & ~gaps(cells)).any():
         place = int(unread.argmax())
+        line = rows.lines[body[place // len(body)]]
         raise UserError(
-            f"Line {rows.lines[body[place]]} of '{rows.file}' holds '{cells.iloc[place]}', and a "
-            "matrix holds only numbers. Write 1 for an edge and 0 for none."
+            f"Line {line} of '{rows.file}' holds '{cells.iloc[place]}', and a matrix holds "
+            "only numbers. Write 1 for an edge and 0 for none."
         )
     return values

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -62,6 +63,8 @@ def find_decimal(cells: pd.DataFrame, separator: str, account: Account) -> str:
 
 
 def _plain_numbers(cells: pd.Series) -> Floats:
+    with suppress(pa.ArrowInvalid):
+        return np.array(pa.array(cells).cast(pa.float64()))
     plain = cells.str.fullmatch(_PLAIN).to_numpy()
     values = np.full(len(cells), np.nan)
     values[plain] = pa.array(cells).filter(plain).cast(pa.float64()).to_numpy()

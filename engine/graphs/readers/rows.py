@@ -23,6 +23,8 @@ from engine.graphs.arrays import Bools, Ints
 from engine.graphs.readers.upload import Upload
 
 SPACES = " "
+TITLE_ROWS = 12
+"""The most rows that may stand above a table."""
 _MARKS = ("\t", ";", ",", "|")
 _ARROWS = {"->": True, "→": True, "--": False, " - ": None}
 _HYPHENATED = re.compile(r"\s*(\w+)-(\w+)\s*")
@@ -84,7 +86,7 @@ def text_rows(file: Upload, separator: str | None = None, *, verbatim: bool = Fa
         # '#python,#java' is a row of hashtags.
         comment &= _matches(lines, _OPEN_COMMENT) | ~_matches(lines, ".*" + re.escape(separator))
     wanted = ~comment & ~_matches(lines, _BLANK)
-    if (row_count := int(wanted.sum())) > limits.MAX_EDGES + 1000:
+    if (row_count := int(wanted.sum())) > limits.MAX_EDGES + TITLE_ROWS:
         limits.check_counts(file.name, edges=row_count)
     first = int(wanted.argmax()) if row_count else len(lines)
     comments = tuple(lines[:first].filter(comment[:first])[:200].to_pylist())

@@ -14,10 +14,9 @@ from engine.graphs import limits
 from engine.graphs.readers import headings
 from engine.graphs.readers.numbers import is_number
 from engine.graphs.readers.reading import Report, counted
-from engine.graphs.readers.rows import Rows, split_line
+from engine.graphs.readers.rows import TITLE_ROWS, Rows, split_line
 
 _SAMPLE_ROWS = 200
-_TITLE_ROWS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +38,7 @@ class Sheet:
 def sample_rows(rows: Rows) -> list[list[str]]:
     if not len(rows):
         raise UserError(f"'{rows.file}' holds no rows. Choose a file that holds a graph.")
-    count = max(2 * _TITLE_ROWS, min(_SAMPLE_ROWS, 20_000 // int(rows.widths.max())))
+    count = max(2 * TITLE_ROWS, min(_SAMPLE_ROWS, 20_000 // int(rows.widths.max())))
     return [rows.row(number) for number in range(min(len(rows), count))]
 
 
@@ -47,10 +46,10 @@ def title_length(sample: list[list[str]]) -> int:
     """How many rows stand above the table."""
     filled = [sum(map(bool, row)) for row in sample]
     usual = Counter(filled[::-1]).most_common(1)[0][0]
-    for number, row in enumerate(sample[:_TITLE_ROWS]):
+    for number, row in enumerate(sample[:TITLE_ROWS]):
         if _names_both_ends(row):
             return number
-    for number, count in enumerate(filled[:_TITLE_ROWS]):
+    for number, count in enumerate(filled[:TITLE_ROWS]):
         following = sample[number + 1 : number + 2]
         above_header = count < usual and any(map(_has_heading, following))
         if count >= min(usual, max(2, usual // 2)) and not above_header:
@@ -76,6 +75,7 @@ def find_sheet(rows: Rows, header: bool | None, report: Report, titled: bool = T
         names, start = sample[start], start + 1
         names[0] = names[0].lstrip("#%") or names[0]
     body = np.arange(start, len(rows))
+    limits.check_counts(rows.file, edges=len(body))
     width = max(len(names), _usual_width(rows.widths[body]))
     if not names and width == 2 and (weighted := body[rows.widths[body] == 3]).size:
         width += is_number(rows.row(weighted[0])[2])  # A weight given for only a few edges.
@@ -137,11 +137,13 @@ def _is_header(rows: Rows, sample: list[list[str]], start: int) -> bool:
         return _has_heading(first) or not first[0]
     if not first[0] and len(first) > 2 and all(first[1:]) and is_number(body[0][0]):
         return True  # pandas leaves its row numbers without a heading.
-    everything = np.arange(start + 1, len(rows))
+    everything = np.arange(start + 1, min(len(rows), limits.MAX_NODES))
     ends = pd.concat([rows.column(place, everything) for place in (0, 1)])
     if ends.isin([cell for cell in first[:2] if cell]).any():
         return _names_both_ends(first) and sum(map(headings.is_heading, first)) > 2
     if _has_heading(first) or headings.named(headings.NODE_ID, first[:1]):
+        return True
+    if first[:2] in (["u", "v"], ["i", "j"]):
         return True
     if any(map(is_number, first)):
         return False

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from engine.errors import UserError
@@ -46,6 +47,15 @@ def read_table(name: str, rows: Rows, account: Account) -> Draft | Graph:
     if layout == Layout.HYPEREDGES:
         return read_memberships(name, sheet, account)
     return read_edges(name, sheet, account, triples=layout == Layout.TRIPLES)
+
+
+def read_bracketed(file: Upload, account: Account) -> Draft | Graph:
+    """Rows as Python prints them: `[(0, 1), (1, 2)]`, or a matrix of nested lists."""
+    if file.text.count("[") + file.text.count("(") != file.text.count("]") + file.text.count(")"):
+        raise file.damaged("a list of rows", "a bracket is not closed")
+    rows = re.findall(r"[\[(]([^\[\]()]*)[\])]", file.text)
+    lines = (re.sub(r"'([^'\"]*)'(?=\s*(,|$))", r'"\1"', " ".join(row.split())) for row in rows)
+    return read_table(file.stem, text_rows(Upload.from_text("\n".join(lines), file.name)), account)
 
 
 def read_export(edges: Upload, nodes: Upload, description: Description, account: Account) -> Draft:
