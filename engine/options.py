@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
+from functools import cache
 from typing import Any, Literal, Self, TypeVar, get_args, get_origin, get_type_hints
 
 from engine.errors import UserError
@@ -41,30 +43,37 @@ class OptionSpec:
     high: float | None
     rare: bool
 
+    @property
+    def accepts(self) -> str:
+        """The values that the option takes, in words."""
+        if self.choices:
+            return "one of " + ", ".join(self.choices)
+        if self.kind is bool:
+            return "true or false"
+        low, high = self._range
+        return f"a {'whole ' if self.kind is int else ''}number from {low:.10g} to {high:.10g}"
+
     def parse(self, raw: object) -> Value:
         """The checked value of `raw`, which may be text from a command line."""
         text = str(raw).strip().lower()
-        if self.choices:
-            if text not in self.choices:
-                raise self._refuse(raw, "one of " + ", ".join(self.choices))
+        if text in self.choices:
             return text
-        if self.kind is bool:
-            if text not in _SWITCH_WORDS:
-                raise self._refuse(raw, "true or false")
+        if self.kind is bool and text in _SWITCH_WORDS:
             return _SWITCH_WORDS[text]
-        low = -math.inf if self.low is None else self.low
-        high = math.inf if self.high is None else self.high
-        wanted = f"a {'whole ' if self.kind is int else ''}number from {low:g} to {high:g}"
-        try:
-            number: int | float = self.kind(text)
-        except ValueError:
-            raise self._refuse(raw, wanted) from None
-        if not (low <= number <= high and math.isfinite(number)):
-            raise self._refuse(raw, wanted)
-        return number
+        if self.kind in (int, float):
+            low, high = self._range
+            with suppress(ValueError):
+                number: int | float = self.kind(text)
+                if low <= number <= high and abs(number) != math.inf:
+                    return number
+        raise UserError(f"The option {self.name} must be {self.accepts}, not '{raw}'.")
 
-    def _refuse(self, raw: object, wanted: str) -> UserError:
-        return UserError(f"The option {self.name} must be {wanted}, not '{raw}'.")
+    @property
+    def _range(self) -> tuple[float, float]:
+        return (
+            -math.inf if self.low is None else self.low,
+            math.inf if self.high is None else self.high,
+        )
 
 
 @dataclass(frozen=True)
@@ -72,6 +81,7 @@ class Options:
     """A record whose fields are declared with `option`: bool, int, float or a Literal of words."""
 
     @classmethod
+    @cache
     def specs(cls) -> dict[str, OptionSpec]:
         hints = get_type_hints(cls)
         specs = {}

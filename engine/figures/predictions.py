@@ -15,7 +15,7 @@ from engine.graphs.table import Categories, Column, Numbers, Vectors
 from engine.training.run import Objective
 
 PART_NAMES = {
-    Part.UNUSED: "no label",
+    Part.UNUSED: "unused",
     Part.TRAIN: "training",
     Part.VALIDATION: "validation",
     Part.TEST: "test",

@@ -45,7 +45,7 @@ def encode(value: Any, arrays: Arrays) -> Any:
 
 
 def decode(hint: Any, stored: Any, arrays: Arrays) -> Any:
-    """The value of type `hint` that `stored` describes. Raises TypeError if it describes another."""
+    """The value of type `hint` that `stored` describes; a TypeError if it describes another."""
     origin, arguments = get_origin(hint), get_args(hint)
     if origin in (Union, UnionType):
         hint = next((option for option in arguments if _fits(option, stored)), hint)

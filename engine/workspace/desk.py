@@ -23,6 +23,7 @@ from engine.workspace.workers import Job, Workers
 
 if TYPE_CHECKING:
     from engine.training.train import TrainingProgress
+    from engine.workspace.comparison import Comparison
 
 _KEPT_EXPLANATIONS = 12
 _TELLING_DEGREE = 4
@@ -39,6 +40,7 @@ class Desk:
         self.training: Job[TrainingProgress, Run] | None = None
         self.request = TrainingRequest()
         self.training_error: str | None = None
+        self.comparison: Comparison | None = None
         self._explanations: dict[Question, Job[float, Explanation]] = {}
         restored = self._storage.restore()
         self.is_new = restored is None
@@ -160,6 +162,12 @@ class Desk:
         if job is not None:
             job.cancel()
 
+    def compare(self, comparison: Comparison | None) -> None:
+        """Keep this comparison, and stop the one before it."""
+        previous, self.comparison = self.comparison, comparison
+        if previous is not None:
+            previous.batch.cancel()
+
     def explain(self, question: Question) -> Job[float, Explanation]:
         """The job that answers this question, started now unless it has been asked already."""
         with self.lock:
@@ -180,6 +188,7 @@ class Desk:
 
     def _begin(self, graph: Graph, run: Run | None, bookmarks: Bookmarks) -> None:
         self.cancel_training()
+        self.compare(None)
         self.history, self.training_error, self.is_new = History(graph), None, False
         self.request = TrainingRequest.to_repeat(run) if run else TrainingRequest()
         self.bookmarks = bookmarks
@@ -233,10 +242,12 @@ class Desk:
 
     def _with_shown_positions(self) -> Graph:
         graph = self.graph
-        assert graph.members is not None and self.member is not None
+        assert graph.members is not None
         stored = graph.positions
         positions = np.full((graph.node_count, 2), np.nan) if stored is None else stored.copy()
-        positions[graph.members.of_node == graph.member_row(self.member)] = self.shown.positions
+        positions[graph.members.of_node == graph.member_row(self.member or "")] = (
+            self.shown.positions
+        )
         return replace(graph, positions=positions)
 
 

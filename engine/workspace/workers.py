@@ -65,31 +65,35 @@ class Job(Generic[Progress, Result]):
         self.future.cancel()
 
     def result(self) -> Result:
-        """Wait for the result. However the job fails, the error is one that a user can read."""
-        try:
-            return self.future.result()
-        except UserError:
-            raise
-        except CancelledError:
-            raise UserError("The job was cancelled.") from None
-        except (ProcessExpired, MemoryError) as error:
-            raise UserError(
-                "The job's process stopped, most likely for lack of memory. Your work is kept. "
-                "Try a narrower model, or mini-batches."
-            ) from error
-        except Exception as error:
-            _log.exception("A job failed")
-            raise UserError(
-                f"The job failed ({type(error).__name__}). Your work is kept. Try other "
-                "settings; the server's log has the details."
-            ) from error
+        return readable_result(self.future)
+
+
+def readable_result(future: Future[Result]) -> Result:
+    """Wait for the result. However the job fails, the error is one that a user can read."""
+    try:
+        return future.result()
+    except UserError:
+        raise
+    except CancelledError:
+        raise UserError("The job was cancelled.") from None
+    except (ProcessExpired, MemoryError) as error:
+        raise UserError(
+            "The job's process stopped, most likely for lack of memory. Your work is kept. "
+            "Try a narrower model, or mini-batches."
+        ) from error
+    except Exception as error:
+        _log.exception("A job failed")
+        raise UserError(
+            f"The job failed ({type(error).__name__}). Your work is kept. Try other "
+            "settings; the server's log has the details."
+        ) from error
 
 
 class Workers:
     """Runs jobs in order of arrival, one to a process. Submitting never waits."""
 
     def __init__(self, count: int | None = None) -> None:
-        self._count = count or min(max(os.cpu_count() or 1, 2), 4)
+        self.count = count or min(max(os.cpu_count() or 1, 2), 4)
         self._pool: ProcessPool | None = None
         # Starting the pool takes as long as importing torch, so a thread of its own does it.
         self._dispatcher = ThreadPoolExecutor(1)
@@ -132,7 +136,7 @@ class Workers:
             can_fork = "forkserver" in multiprocessing.get_all_start_methods()
             context: Any = multiprocessing.get_context("forkserver" if can_fork else "spawn")
             context.set_forkserver_preload([_PRELOAD])
-            self._pool = ProcessPool(self._count, initializer=_start_worker, context=context)
+            self._pool = ProcessPool(self.count, initializer=_start_worker, context=context)
             self._pool.schedule(os.getpid)
         return self._pool
 

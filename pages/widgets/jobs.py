@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from engine.workspace.batch import Batch
 from engine.workspace.desk import Desk
 from engine.workspace.workers import Job
 from pages.widgets.text import plain
@@ -13,7 +14,9 @@ REFRESH_SECONDS = 0.5
 
 
 @st.fragment(run_every=REFRESH_SECONDS)
-def job_progress(job: Job[Any, Any], label: str, share: Callable[[Any], float] = float) -> None:
+def job_progress(
+    job: Job[Any, Any] | Batch[Any], label: str, share: Callable[[Any], float] = float
+) -> None:
     """A progress bar with a cancel button, which reruns the page when the job ends."""
     if job.finished():
         st.rerun()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NoReturn
 
 import streamlit as st
 
@@ -89,8 +90,12 @@ def member_picker(desk: Desk) -> None:
 
 def require_run(desk: Desk) -> AppliedRun:
     """The trained model. Without one, shows the graph with a way to get one, and ends the page."""
-    if desk.applied is not None and desk.node is not None:
-        return desk.applied
+    if desk.applied is None or desk.node is None:
+        _offer_training(desk)
+    return desk.applied
+
+
+def _offer_training(desk: Desk) -> NoReturn:
     picture, side = st.columns(STAGE_COLUMNS, gap="medium")
     with picture:
         stage(desk, label_scene(desk.shown))

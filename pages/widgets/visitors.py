@@ -63,4 +63,5 @@ def _cookie_for(request: HTTPConnection) -> str:
     if not _TOKEN.fullmatch(token):
         token = secrets.token_urlsafe(32)
     secure = "; Secure" if request.url.scheme == "https" else ""
-    return f"{_COOKIE}={token}; Max-Age={_LONGEST_COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Lax{secure}"
+    lifetime = f"Max-Age={_LONGEST_COOKIE_SECONDS}"
+    return f"{_COOKIE}={token}; {lifetime}; Path=/; HttpOnly; SameSite=Lax{secure}"

@@ -1,0 +1,114 @@
+"""Arguments that several commands share, and what they stand for."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from engine.errors import UserError
+
+if TYPE_CHECKING:
+    from engine.graphs.record import Graph
+    from engine.training.run import Run
+    from engine.training.target import Target
+
+TAKES_OPTION_FLAGS = {"allow_extra_args": True, "ignore_unknown_options": True}
+# Typer has no annotation for a repeatable option of two values; a tuple of types declares one.
+PAIR: Any = (str, str)
+
+Data = Annotated[str, typer.Argument(metavar="DATA", help="A data set's name, or a graph file.")]
+RunFile = Annotated[str, typer.Argument(metavar="RUN", help="A file that `train --out` saved.")]
+Nodes = Annotated[Path | None, typer.Option(metavar="FILE", help="A table of nodes.")]
+Label = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column to predict.")]
+Directed = Annotated[
+    bool | None, typer.Option("--directed/--undirected", help="Where the file does not say.")
+]
+TaskName = Annotated[
+    str | None, typer.Option("--task", help="By default it follows from the data.")
+]
+Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Fixes the result.")]
+Device = Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Targets = Annotated[
+    list[str] | None,
+    typer.Option("--target", metavar="ID", help="A node, or a graph of a collection. Repeats."),
+]
+Links = Annotated[
+    list[str] | None,
+    typer.Option("--link", click_type=PAIR, metavar="U V", help="An edge or a candidate link."),
+]
+Member = Annotated[
+    str | None, typer.Option("--graph", metavar="ID", help="The graph that holds the nodes named.")
+]
+
+
+def load_data(
+    data: str, nodes: Path | None = None, label: str | None = None, directed: bool | None = None
+) -> Graph:
+    from engine.graphs.datasets import DATASETS, load_dataset
+    from engine.graphs.edits import SetDirected
+    from engine.graphs.readers import Choices, Upload, read_graph
+    from engine.graphs.record import Graph
+    from engine.graphs.roles import with_graph_label
+    from engine.workspace import archive
+
+    path = Path(data)
+    if path.suffix.lower() == archive.SUFFIX:
+        work = archive.load(path)
+        graph = work if isinstance(work, Graph) else work.graph
+    elif path.is_file():
+        choices = Choices(label=label, directed=directed)
+        return read_graph(Upload.from_path(path), nodes and Upload.from_path(nodes), choices).graph
+    elif data in DATASETS:
+        graph = load_dataset(data)
+    else:
+        known = ", ".join(dataset.name for dataset in DATASETS)
+        raise UserError(f"'{data}' is neither a file nor a data set. The data sets are: {known}.")
+    if nodes is not None:
+        raise UserError(f"'{data}' brings its own nodes, so leave --nodes out.")
+    if directed is not None and directed != graph.directed:
+        graph = SetDirected(directed).apply(graph)
+    return graph if label is None else with_graph_label(graph, label)
+
+
+def split_flags(words: Sequence[str]) -> tuple[list[str], dict[str, str]]:
+    """Separates plain words from the flags that stand for a model's or a method's options."""
+    plain, flags = [], {}
+    remaining = list(words)
+    while remaining:
+        word = remaining.pop(0)
+        if not word.startswith("--"):
+            plain.append(word)
+            continue
+        name, has_value, value = word[2:].partition("=")
+        if not has_value:
+            stands_alone = not remaining or remaining[0].startswith("--")
+            value = "true" if stands_alone else remaining.pop(0)
+        flags[name.replace("-", "_")] = value
+    return plain, flags
+
+
+def one_word(words: Sequence[str], what: str) -> str:
+    if len(words) != 1:
+        given = f", not {len(words)}: {' '.join(words)}" if words else ""
+        raise UserError(f"Name one {what}{given}.")
+    return words[0]
+
+
+def targets_of(
+    run: Run, ids: Sequence[str] | None, links: Sequence[Any] | None, member: str | None
+) -> list[Target]:
+    from engine.training.target import Target
+
+    if run.settings.task == "graph":
+        targets = [Target(graph=graph_id) for graph_id in ids or ([member] if member else [])]
+    else:
+        targets = [Target(node=node_id, graph=member) for node_id in ids or ()]
+    targets += [Target(link=(source, target), graph=member) for source, target in links or ()]
+    if not targets:
+        flag = "--link U V" if run.settings.task in ("edge", "link") else "--target ID"
+        raise UserError(f"Say which prediction you mean, with {flag}.")
+    return targets

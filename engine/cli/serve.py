@@ -1,0 +1,59 @@
+"""Starting the app."""
+
+import runpy
+import socket
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from engine.cli.arguments import RunFile
+from engine.errors import UserError
+from engine.locations import app_folder
+
+LOOPBACK = "127.0.0.1"
+
+Port = Annotated[
+    int | None, typer.Option(min=1, max=65535, help="By default the first free from 8501.")
+]
+Host = Annotated[str, typer.Option(help="The address to listen on; 0.0.0.0 serves other machines.")]
+NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")]
+
+
+def serve(
+    context: typer.Context, port: Port = None, host: Host = LOOPBACK, no_browser: NoBrowser = False
+) -> None:
+    """Train a graph neural network and watch it compute. With no command, opens the app."""
+    if context.invoked_subcommand is None:
+        _run_app(port, host, no_browser)
+
+
+def open_run(
+    run: RunFile, port: Port = None, host: Host = LOOPBACK, no_browser: NoBrowser = False
+) -> None:
+    """Open the app on a saved run."""
+    from engine.workspace.opening import offer_file
+
+    offer_file(Path(run))
+    _run_app(port, host, no_browser)
+
+
+def _run_app(port: int | None, host: str, no_browser: bool) -> None:
+    _check_address(host, port or 0)
+    flags = [f"--server.address={host}"]
+    flags += [f"--server.port={port}"] if port else []
+    flags += ["--server.headless=true"] if no_browser else []
+    sys.argv = ["streamlit", "run", str(app_folder() / "app.py"), *flags]
+    # In this process, so that stopping the command stops the server.
+    runpy.run_module("streamlit", run_name="__main__")
+
+
+def _check_address(host: str, port: int) -> None:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        raise UserError(
+            f"Cannot listen there: {error.strerror}. Choose another --host or --port."
+        ) from None
