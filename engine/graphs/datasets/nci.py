@@ -21,7 +21,7 @@ def _nci_benzene(_: Options) -> Graph:
     records = [line.split() for line in lines]
     parsed = {row: parse_smiles(smiles) for row, (smiles, _) in enumerate(records)}
     molecules = {row: molecule for row, molecule in parsed.items() if molecule is not None}
-    benzene = Chem.MolFromSmarts("c1ccccc1")
+    benzene = Chem.MolFromSmarts("c1:c:c:c:c:c:1")
     rings = [molecule.GetSubstructMatches(benzene) for molecule in molecules.values()]
     label = Categories(
         "benzene ring", np.array([bool(found) for found in rings], int), ("no benzene", "benzene")
