@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,14 +12,17 @@ from torch.nn import functional
 
 from engine.models.memory import require_room
 
+_PIECE_NUMBERS = 2**17
+
 
 @dataclass(frozen=True, eq=False)
-class _Pattern:
+class Pattern:
     """Where the non-zeros are, sorted by row. Matrices that differ only in value share one."""
 
     shape: tuple[int, int]
     rows: Tensor
     columns: Tensor
+    _by_heads: dict[int, Pattern] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def offsets(self) -> Tensor:
@@ -27,10 +30,20 @@ class _Pattern:
         return torch.searchsorted(self.rows, starts)
 
     @cached_property
-    def transposed(self) -> tuple[_Pattern, Tensor]:
+    def transposed(self) -> tuple[Pattern, Tensor]:
         """The transpose's pattern, and the order in which it holds the values."""
         columns, order = self.columns.sort(stable=True)
-        return _Pattern((self.shape[1], self.shape[0]), columns, self.rows[order]), order
+        return Pattern((self.shape[1], self.shape[0]), columns, self.rows[order]), order
+
+    def for_heads(self, heads: int) -> Pattern:
+        """One copy for each head, one below another; each reads its own of interleaved columns."""
+        if heads not in self._by_heads:
+            height, width = self.shape
+            head = torch.arange(heads, device=self.rows.device).unsqueeze(1)
+            rows, columns = head * height + self.rows, self.columns * heads + head
+            shape = (heads * height, heads * width)
+            self._by_heads[heads] = Pattern(shape, rows.flatten(), columns.flatten())
+        return self._by_heads[heads]
 
     def multiply(self, values: Tensor, dense: Tensor) -> Tensor:
         # On a CPU, embedding_bag is several times faster than torch.sparse.mm.
@@ -43,12 +56,22 @@ class _Pattern:
             include_last_offset=True,
         )
 
+    def dot_products(self, left: Tensor, right: Tensor) -> Tensor:
+        """left[row] · right[column] over the last axis, for each entry."""
+        # In pieces that stay in the cache, and with a product, which beats a sum on a short axis.
+        piece = max(1, _PIECE_NUMBERS // left.shape[1:].numel()) if left.is_cpu else _PIECE_NUMBERS
+        ones = left.new_ones(left.shape[-1])
+        pieces = zip(self.rows.split(piece), self.columns.split(piece), strict=True)
+        return torch.cat(
+            [left.index_select(0, i).mul_(right.index_select(0, j)) @ ones for i, j in pieces]
+        )
+
 
 class _Product(torch.autograd.Function):
     """Sparse times dense, whose backward pass is one more such product with the transpose."""
 
     @staticmethod
-    def forward(ctx: Any, pattern: _Pattern, values: Tensor, dense: Tensor) -> Tensor:
+    def forward(ctx: Any, pattern: Pattern, values: Tensor, dense: Tensor) -> Tensor:
         ctx.pattern = pattern
         ctx.save_for_backward(values, dense if ctx.needs_input_grad[1] else None)
         return pattern.multiply(values, dense)
@@ -59,8 +82,7 @@ class _Product(torch.autograd.Function):
         pattern = ctx.pattern
         for_values = for_dense = None
         if ctx.needs_input_grad[1]:
-            at_rows = gradient.index_select(0, pattern.rows)
-            for_values = (at_rows * dense.index_select(0, pattern.columns)).sum(dim=1)
+            for_values = pattern.dot_products(gradient, dense)
         if ctx.needs_input_grad[2]:
             transpose, order = pattern.transposed
             for_dense = transpose.multiply(values.index_select(0, order), gradient)
@@ -71,7 +93,7 @@ class _Product(torch.autograd.Function):
 class SparseMatrix:
     """A matrix in compressed rows. Entries at the same place add up."""
 
-    pattern: _Pattern
+    pattern: Pattern
     values: Tensor
 
     @classmethod
@@ -79,7 +101,7 @@ class SparseMatrix:
         cls, rows: Tensor, columns: Tensor, values: Tensor, shape: tuple[int, int]
     ) -> SparseMatrix:
         rows, order = rows.sort(stable=True)
-        return cls(_Pattern(shape, rows, columns[order]), values[order])
+        return cls(Pattern(shape, rows, columns[order]), values[order])
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -88,9 +110,14 @@ class SparseMatrix:
     def __matmul__(self, dense: Tensor) -> Tensor:
         return _Product.apply(self.pattern, self.values, dense)
 
+    @cached_property
+    def transposed(self) -> SparseMatrix:
+        pattern, order = self.pattern.transposed
+        return SparseMatrix(pattern, self.values.index_select(0, order))
+
     def take_rows(self, rows: Tensor) -> SparseMatrix:
         entries, owners = spans(self.pattern.offsets, rows)
-        pattern = _Pattern((len(rows), self.shape[1]), owners, self.pattern.columns[entries])
+        pattern = Pattern((len(rows), self.shape[1]), owners, self.pattern.columns[entries])
         return SparseMatrix(pattern, self.values[entries])
 
 
@@ -138,6 +165,18 @@ def append_zero_rows(features: Features, count: int) -> Features:
     return replace(features, pattern=replace(features.pattern, shape=(rows + count, columns)))
 
 
+def append_columns(features: Features, columns: Tensor) -> Features:
+    if isinstance(features, Tensor):
+        return torch.cat([features, columns], dim=1)
+    added, (row_count, width) = to_sparse(columns), features.shape
+    return SparseMatrix.from_entries(
+        torch.cat([features.pattern.rows, added.pattern.rows]),
+        torch.cat([features.pattern.columns, added.pattern.columns + width]),
+        torch.cat([features.values, added.values]),
+        (row_count, width + columns.shape[1]),
+    )
+
+
 def project(features: Features, linear: nn.Module) -> Tensor:
     """Apply one of torch's or PyG's linear layers, with no need to make the features dense."""
     if isinstance(features, Tensor):
@@ -148,10 +187,13 @@ def project(features: Features, linear: nn.Module) -> Tensor:
 
 
 def drop(values: Tensor, rate: float, training: bool) -> Tensor:
-    """Dropout. Thresholding uniform numbers is faster on a CPU than torch's Bernoulli draw."""
+    """Dropout. Random numbers are its main cost on a CPU, so each draw decides four values."""
     if not training or rate == 0:
         return values
-    return values * torch.rand_like(values).ge_(rate).div_(1 - rate)
+    count = values.numel()
+    draws = values.new_empty(-(-count // 4), dtype=torch.int64).random_(-(2**63), None)
+    uniform = draws.view(torch.int16)[:count].view(values.shape).to(values.dtype)
+    return values * uniform.ge_((rate - 0.5) * 2**16).div_(1 - rate)
 
 
 def drop_features(features: Features, rate: float, training: bool) -> Features:

@@ -1,0 +1,135 @@
+"""What the attention layers share, with a fast path that builds no message for each arc."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from engine.models.layer import Layer
+from engine.models.sparse import Pattern, drop
+from engine.models.stack import StackOptions
+from engine.models.tensors import GraphTensors
+from engine.options import option
+
+
+@dataclass(frozen=True)
+class AttentionOptions(StackOptions):
+    width: int = option(8, "Width of a head", low=1, high=512)
+    heads: int = option(4, "Heads", "Hidden heads stand side by side.", low=1, high=16)
+    output_heads: int = option(1, "Output heads", "These are averaged.", low=1, high=16, rare=True)
+    attention_dropout: float = option(
+        0.0,
+        "Attention dropout",
+        "On the weights and on what they weigh.",
+        low=0,
+        high=0.95,
+        rare=True,
+    )
+
+
+class AttentionLayer(Layer):
+    """Several heads, which stand side by side in a hidden layer and are averaged in the last."""
+
+    has_attention = True
+
+    def __init__(self, head_width: int, is_output: bool, options: AttentionOptions) -> None:
+        heads = options.output_heads if is_output else options.heads
+        super().__init__(head_width if is_output else head_width * heads)
+        self.heads = heads
+        self._averages = is_output and heads > 1
+        self._dropout = options.attention_dropout
+
+    @property
+    def dropout(self) -> float:
+        return self._dropout if self.training else 0.0
+
+    def split(self, projected: Tensor) -> Tensor:
+        """From (nodes, heads × width) to (nodes, heads, width)."""
+        return projected.unflatten(-1, (self.heads, -1))
+
+    def merge(self, heads: Tensor) -> Tensor:
+        return heads.mean(dim=-2) if self._averages else heads.flatten(-2)
+
+    def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
+        return {"mean of the heads": self.merge(aggregate)} if self._averages else {}
+
+
+def sorted_arcs(graph: GraphTensors) -> Pattern:
+    """The arcs by target: `rows` are the targets, and `columns` the sources."""
+    return graph.adjacency(graph.edge_weight).pattern
+
+
+def attend(arcs: Pattern, scores: Tensor, values: Tensor, dropout: float) -> Tensor:
+    """Σ_j softmax_j(scores) · values_j, from (arcs, heads) and (nodes, heads, width)."""
+    weights = drop(_Softmax.apply(arcs, scores), dropout, training=True)
+    return _WeightedSum.apply(arcs, weights, drop(values, dropout, training=True))
+
+
+def score_heads(vectors: Tensor, attention: Tensor) -> Tensor:
+    """Each head's aᵀv, from (rows, heads × width) and PyG's (1, heads, width), as one product."""
+    own_head = torch.eye(attention.shape[1], device=attention.device)
+    return vectors @ (attention[0].unsqueeze(-1) * own_head.unsqueeze(1)).flatten(0, 1)
+
+
+def query_key_products(arcs: Pattern, queries: Tensor, keys: Tensor) -> Tensor:
+    """The target's query times the source's key, for each arc and head."""
+    return _Products.apply(arcs, queries, keys)
+
+
+def _over_siblings(arcs: Pattern, values: Tensor, reduction: str) -> Tensor:
+    """For each arc, the reduction over all arcs that share its target."""
+    reduced = torch.segment_reduce(values, reduction, offsets=arcs.offsets, unsafe=True)
+    return reduced.index_select(0, arcs.rows)
+
+
+def _sum_at_rows(arcs: Pattern, weights: Tensor, values: Tensor) -> Tensor:
+    heads = weights.shape[1]
+    by_head = arcs.for_heads(heads).multiply(weights.t().flatten(), values.flatten(0, 1))
+    return by_head.unflatten(0, (heads, -1)).transpose(0, 1).contiguous()
+
+
+def _sum_at_columns(arcs: Pattern, weights: Tensor, values: Tensor) -> Tensor:
+    transpose, order = arcs.transposed
+    return _sum_at_rows(transpose, weights.index_select(0, order), values)
+
+
+class _Softmax(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, arcs: Pattern, scores: Tensor) -> Tensor:
+        weights = (scores - _over_siblings(arcs, scores, "max")).exp_()
+        weights /= _over_siblings(arcs, weights, "sum")
+        ctx.arcs = arcs
+        ctx.save_for_backward(weights)
+        return weights
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[None, Tensor]:
+        (weights,) = ctx.saved_tensors
+        return None, weights * (gradient - _over_siblings(ctx.arcs, weights * gradient, "sum"))
+
+
+class _WeightedSum(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, arcs: Pattern, weights: Tensor, values: Tensor) -> Tensor:
+        ctx.arcs = arcs
+        ctx.save_for_backward(weights, values)
+        return _sum_at_rows(arcs, weights, values)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[None, Tensor, Tensor]:
+        arcs, (weights, values) = ctx.arcs, ctx.saved_tensors
+        return None, arcs.dot_products(gradient, values), _sum_at_columns(arcs, weights, gradient)
+
+
+class _Products(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, arcs: Pattern, queries: Tensor, keys: Tensor) -> Tensor:
+        ctx.arcs = arcs
+        ctx.save_for_backward(queries, keys)
+        return arcs.dot_products(queries, keys)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[None, Tensor, Tensor]:
+        arcs, (queries, keys) = ctx.arcs, ctx.saved_tensors
+        return None, _sum_at_rows(arcs, gradient, keys), _sum_at_columns(arcs, gradient, queries)
