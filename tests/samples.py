@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from engine.graphs.record import Graph, Members
+from engine.graphs.record import Graph, Hyperedges, Members
 from engine.graphs.table import Categories, Numbers, Table
 from engine.models.sparse import to_dense
 from engine.training.inputs import Inputs
@@ -61,6 +61,35 @@ def random_collection(seed=0, graphs=30):
         node_table=Table(nodes.feature_columns, nodes.features),
         members=Members(tuple(f"g{row}" for row in range(graphs)), of_node, shape),
     )
+
+
+def with_edge_details(graph, seed=0):
+    """With three edge types (and some edges of none), and two numbers on each edge."""
+    rng, count = np.random.default_rng(seed), graph.edge_count
+    columns = tuple(Numbers(name, rng.normal(size=count)) for name in ("length", "age"))
+    return replace(
+        graph,
+        edge_types=Categories("kind", rng.integers(-1, 3, count), ("cites", "likes", "owns")),
+        edge_table=Table(columns, ("length", "age")),
+    )
+
+
+def with_hyperedges(graph, seed=0):
+    """With five weighted hyperedges of four nodes. Node 3 is in the first; the last node in none."""
+    rng = np.random.default_rng(seed)
+    others = np.setdiff1d(np.arange(graph.node_count - 1), [3])
+    nodes = np.concatenate([rng.choice(others, 4, replace=False) for _ in range(5)])
+    nodes[0] = 3
+    incidence = np.stack([nodes, np.repeat(np.arange(5), 4)])
+    ids = tuple(f"h{row}" for row in range(5))
+    return replace(graph, hyperedges=Hyperedges(ids, incidence, rng.uniform(0.5, 2, 5)))
+
+
+def with_inner_graphs(graph, seed=0):
+    """With a ring or a star inside each node but the first two, listed in another order."""
+    holders = graph.node_ids[:1:-1]
+    inner = random_collection(seed, len(holders))
+    return replace(graph, inner=replace(inner, members=Members(holders, inner.members.of_node)))
 
 
 def quick_run(graph, model, task=None, seed=0, **options):

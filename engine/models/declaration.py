@@ -63,6 +63,18 @@ class Architecture(Generic[ModelOptions]):
     """The update rule under options that change it."""
     describe: Callable[[ModelOptions], str | None] = lambda options: None
     """A sentence on which variant of the model these options run, where there are several."""
+    local_reach: Callable[[ModelOptions], int | None] | None = None
+    """The reach on an undirected graph with no hyperedges, where `reach` is None only because
+    messages also travel against arcs or through hyperedges."""
+    trace_note: str | None = None
+    """What a reader of a node's trace should know that its layers do not show."""
+
+    def reach_on(self, options: ModelOptions, graph: Graph) -> int | None:
+        """`reach`, made as tight as this graph allows."""
+        crosses_hyperedges = graph.hyperedges is not None and "hyperedges" in self.uses
+        if self.local_reach is None or graph.directed or crosses_hyperedges:
+            return self.reach(options)
+        return self.local_reach(options)
 
     def rule_for(self, options: ModelOptions) -> str:
         return self.variant_rule(options) or self.rule

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from torch_geometric.nn import MessagePassing
+from torch_geometric.typing import OptTensor
 
 from engine.models.sparse import Features, to_dense
 from engine.models.tensors import GraphTensors
@@ -22,16 +23,29 @@ class Layer(nn.Module):
 
     has_attention: ClassVar[bool] = False
     """Whether the coefficients are learned attention weights."""
+    step_names: ClassVar[tuple[str, ...]] = ()
+    """What a trace calls each `propagate` call, if there are several. By default it counts them."""
+    role = "Layer"
+    """What a trace calls this layer. Layers of one role are numbered together."""
+    lag = 0
+    """How many of the layers just before this one its messages do not yet reflect."""
+    begins_branch = False
+    """Whether it starts afresh from the features, so that no earlier layer feeds it."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
         self.width = width
 
     def forward(self, states: Features, graph: GraphTensors) -> Tensor:
+        graph = self.wiring(graph)
         if not graph.plain:
             return self.fast_forward(states, graph)
         with scaled_messages(self, graph.message_scale):
             return self.plain_forward(to_dense(states), graph)
+
+    def wiring(self, graph: GraphTensors) -> GraphTensors:
+        """The graph that messages travel on: this one, with any nodes and arcs added after."""
+        return graph
 
     def plain_forward(self, states: Tensor, graph: GraphTensors) -> Tensor:
         raise NotImplementedError
@@ -51,6 +65,27 @@ class Layer(nn.Module):
         return {}
 
 
+class Relay(MessagePassing):
+    """Carries a ready-made message along each arc, and reduces those that reach each node."""
+
+    def forward(
+        self, contents: Tensor, edge_index: Tensor, node_count: int, factors: Tensor | None = None
+    ) -> Tensor:
+        # propagate_type: (contents: Tensor, edge_weight: OptTensor)
+        size = (node_count, node_count)
+        return self.propagate(edge_index, contents=contents, edge_weight=factors, size=size)
+
+    def message(self, contents: Tensor, edge_weight: OptTensor) -> Tensor:
+        return contents if edge_weight is None else edge_weight.unsqueeze(1) * contents
+
+
+class Finish(nn.Sequential):
+    """Turns a layer's result into the next state: adds any other term, then applies its modules."""
+
+    def forward(self, result: Tensor, beside: Tensor | None = None) -> Tensor:
+        return super().forward(result if beside is None else result + beside)
+
+
 def message_passers(module: nn.Module) -> list[MessagePassing]:
     return [inner for inner in module.modules() if isinstance(inner, MessagePassing)]
 
@@ -68,6 +103,11 @@ def scaled_messages(module: nn.Module, scale: Tensor | None) -> Iterator[None]:
             for conv in message_passers(module):
                 hooks.enter_context(conv.register_message_forward_hook(apply))
         yield
+
+
+def scaled(values: Tensor, graph: GraphTensors) -> Tensor:
+    """Apply an explainer's scale to a row for each arc, where no `propagate` call carries them."""
+    return values if graph.message_scale is None else graph.message_scale.unsqueeze(1) * values
 
 
 def sum_at_targets(messages: Tensor, graph: GraphTensors) -> Tensor:

@@ -12,3 +12,11 @@ def require_room(numbers: int, what: str, remedy: str) -> None:
             f"{what} would take {4 * numbers / 1024**3:,.1f} GB, and the limit is "
             f"{DENSE_LIMIT_BYTES / 1024**3:g} GB. {remedy}"
         )
+
+
+def require_room_on_arcs(arc_count: int, width: int) -> None:
+    require_room(
+        arc_count * width,
+        f"Keeping {width:,} numbers for each of {arc_count:,} messages",
+        "Lower the width, or train on smaller batches.",
+    )

@@ -5,18 +5,52 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from engine.models.sparse import Features, SparseMatrix
+from engine.models.sparse import Features, SparseMatrix, spans
 
 ADDED = -1
 """The record row of a node or an arc that a model added: a master node, a self-loop."""
+FIRST_HYPEREDGE = -2
+"""A hyperedge that stands among the nodes has the row `FIRST_HYPEREDGE` minus its own row."""
 
 _Derived = TypeVar("_Derived")
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """Items sorted into numbered groups, each group's items in their first order."""
+
+    order: Tensor
+    offsets: Tensor
+
+    @classmethod
+    def by(cls, group_of_item: Tensor, group_count: int) -> Grouping:
+        groups, order = group_of_item.sort(stable=True)
+        starts = torch.arange(group_count + 1, device=groups.device)
+        return cls(order, torch.searchsorted(groups, starts))
+
+    @cached_property
+    def counts(self) -> Tensor:
+        return self.offsets.diff()
+
+    def of(self, chosen: Tensor) -> tuple[Tensor, Tensor]:
+        """The items of each chosen group in turn, and for each, its group's place in `chosen`."""
+        positions, owners = spans(self.offsets, chosen)
+        return self.order[positions], owners
+
+
+@dataclass(frozen=True, eq=False)
+class Copies:
+    """What sets each graph of a batch apart, where they are altered copies of one graph."""
+
+    change: Literal["round node", "without node", "without edge"]
+    rows: Tensor
+    """For each copy, that node's or that edge's record row; `ADDED` for an unaltered copy."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +79,7 @@ class GraphTensors:
     hyperedge_weight: Tensor | None = None
     inner: tuple[Features, GraphTensors] | None = None
     """The graphs inside the nodes. Their `member` is the record row of the node that holds them."""
+    copies: Copies | None = None
     message_scale: Tensor | None = None
     """An explainer's factor for the message on each arc. It leaves the normalisation alone."""
     plain: bool = False
@@ -73,6 +108,11 @@ class GraphTensors:
     def degree(self) -> Tensor:
         """Each node's incoming weight in the whole graph. Negative weights count by their size."""
         return self.outside_degree.index_add(0, self.edge_index[1], self.edge_weight.abs())
+
+    @cached_property
+    def arcs_in(self) -> Grouping:
+        """The arcs, grouped by the node where they end."""
+        return Grouping.by(self.edge_index[1], self.node_count)
 
     @cached_property
     def normalised_weight(self) -> Tensor:
@@ -140,14 +180,16 @@ class GraphTensors:
 
     def take(self, nodes: Tensor, arcs: Tensor | None = None) -> GraphTensors:
         """These nodes in this order, with these arcs (by default all between them), as a graph."""
-        slot = torch.full_like(self.node_rows, -1)
-        slot[nodes] = torch.arange(len(nodes), device=self.device)
         if arcs is None:
-            arcs = (slot[self.edge_index] >= 0).all(dim=0).nonzero().flatten()
+            arcs = self._among(nodes)[self.edge_index].all(dim=0).nonzero().flatten()
         kept = self.take_arcs(arcs)
+        # Only the chosen slots are written or read, so a small part of a large graph costs little.
+        slot = torch.empty_like(self.node_rows)
+        slot[nodes] = torch.arange(len(nodes), device=self.device)
         incidence = self.incidence
         if incidence is not None:
-            incidence = torch.stack([slot[incidence[0]], incidence[1]])[:, slot[incidence[0]] >= 0]
+            members, hyperedges = incidence[:, self._among(nodes)[incidence[0]]]
+            incidence = torch.stack([slot[members], hyperedges])
         return replace(
             kept,
             node_rows=self.node_rows[nodes],
@@ -174,3 +216,6 @@ class GraphTensors:
                 break
             hops[senders] = hop + 1
         return hops
+
+    def _among(self, nodes: Tensor) -> Tensor:
+        return torch.zeros_like(self.node_rows, dtype=torch.bool).index_fill_(0, nodes, True)

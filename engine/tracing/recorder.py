@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,10 +11,12 @@ import torch
 from torch import Tensor, nn
 from torch_geometric.nn import MessagePassing
 
-from engine.models.layer import Layer, message_passers
+from engine.models.layer import Finish, Layer, message_passers
+from engine.models.pooling import Selection
 from engine.models.sparse import Features, to_dense
 from engine.models.stack import Block
 from engine.models.tensors import GraphTensors
+from engine.models.terms import Term
 from engine.training.inputs import Inputs
 
 
@@ -29,54 +32,77 @@ class Exchange:
     aggregate: Tensor
 
 
+@dataclass(frozen=True, eq=False)
+class NamedTerm:
+    """A part of a layer's result that the layer itself named, with one row for each node."""
+
+    step: int
+    """The exchange that it followed, counted from 0."""
+    title: str
+    values: Tensor
+
+
 @dataclass(eq=False)
 class LayerCall:
     """One call of a layer. Most hold one exchange; a layer that ignores edges holds none."""
 
     layer: Layer
     graph: GraphTensors
+    """With any nodes and arcs that the layer added."""
     states: Tensor
     exchanges: list[Exchange]
+    terms: list[NamedTerm]
     result: Tensor
     output: Tensor
     """The result after the residual link, normalisation and activation: the next layer's input."""
+    kept_rows: Tensor | None = None
+    """The record rows of the nodes that pooling kept after this layer, if it pooled here."""
 
 
 def record(network: nn.Module, inputs: Inputs) -> list[LayerCall]:
-    """Run the network on the plain path, and give its layers' calls in order."""
-    listener = _Listener()
+    """Run the network on the plain path, and give its layers' calls in order.
+
+    Calls on the graphs inside nodes are left out: they stay on the fast path.
+    """
+    listener = _Listener(network)
+    hook_for: dict[type[nn.Module], Callable[..., None]] = {
+        Layer: listener.after_layer,
+        Block: listener.after_block,
+        Finish: listener.after_finish,
+        Term: listener.after_term,
+        Selection: listener.after_selection,
+    }
     with ExitStack() as hooks, torch.no_grad():
         for module in network.modules():
-            if isinstance(module, Layer):
-                hooks.enter_context(module.register_forward_hook(listener.after_layer))
-            elif isinstance(module, Block):
-                hooks.enter_context(module.register_forward_hook(listener.after_block))
+            for kind, hook in hook_for.items():
+                if isinstance(module, kind):
+                    hooks.enter_context(module.register_forward_hook(hook))
         for conv in message_passers(network):
             hooks.enter_context(conv.register_propagate_forward_pre_hook(listener.before_propagate))
             hooks.enter_context(conv.register_message_forward_hook(listener.after_message))
             hooks.enter_context(conv.register_aggregate_forward_hook(listener.after_aggregate))
-        listener.owner = {
-            conv: layer
-            for layer in network.modules()
-            if isinstance(layer, Layer)
-            for conv in message_passers(layer)
-        }
         network(inputs.features, replace(inputs.graph, plain=True))
     return listener.calls
 
 
 class _Listener:
-    def __init__(self) -> None:
+    def __init__(self, network: nn.Module) -> None:
         self.calls: list[LayerCall] = []
-        self.owner: dict[MessagePassing, Layer] = {}
+        self._owner = {
+            conv: layer
+            for layer in network.modules()
+            if isinstance(layer, Layer)
+            for conv in message_passers(layer)
+        }
         self._exchanges: list[Exchange] = []
+        self._terms: list[NamedTerm] = []
 
     def before_propagate(self, _conv: MessagePassing, arguments: tuple[Any, ...]) -> None:
         self._edge_index = arguments[0]
 
     def after_message(self, conv: MessagePassing, arguments: Any, messages: Tensor) -> None:
         self._messages = messages.flatten(1)
-        factors = self.owner[conv].coefficients(arguments[0])
+        factors = self._owner[conv].coefficients(arguments[0])
         if factors is None:
             factors = messages.new_ones(len(messages))
         self._coefficients = factors.unsqueeze(-1).flatten(1)
@@ -92,14 +118,32 @@ class _Listener:
             Exchange(self._edge_index, coefficients, messages, aggregation, aggregate.clone())
         )
 
+    def after_term(self, term: Term, _arguments: Any, values: Tensor) -> None:
+        self._terms.append(NamedTerm(max(len(self._exchanges) - 1, 0), term.title, values))
+
     def after_layer(
         self, layer: Layer, arguments: tuple[Features, GraphTensors], result: Tensor
     ) -> None:
         states, graph = arguments
-        self.calls.append(
-            LayerCall(layer, graph, to_dense(states), self._exchanges, result, result)
-        )
-        self._exchanges = []
+        if graph.plain:
+            wiring, dense = layer.wiring(graph), to_dense(states)
+            self.calls.append(
+                LayerCall(layer, wiring, dense, self._exchanges, self._terms, result, result)
+            )
+        self._exchanges, self._terms = [], []
 
-    def after_block(self, _block: Block, _arguments: Any, output: Tensor) -> None:
-        self.calls[-1].output = output
+    def after_block(
+        self, _block: Block, arguments: tuple[Features, GraphTensors], output: Tensor
+    ) -> None:
+        if arguments[1].plain:
+            self.calls[-1].output = output
+
+    def after_finish(self, _finish: Finish, arguments: tuple[Tensor, ...], output: Tensor) -> None:
+        # Edge states are finished in the same way, and are no layer's result.
+        if self.calls and arguments[0] is self.calls[-1].result:
+            self.calls[-1].output = output
+
+    def after_selection(
+        self, _selection: Selection, arguments: tuple[Tensor, GraphTensors], kept: Tensor
+    ) -> None:
+        self.calls[-1].kept_rows = arguments[1].node_rows[kept]

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
+from torch import Tensor
 from torch.nn import functional
 
 from engine.graphs.arrays import Floats, Ints
 from engine.graphs.record import Graph
-from engine.models.tensors import ADDED
+from engine.models.tensors import ADDED, FIRST_HYPEREDGE
 from engine.tracing.recorder import Exchange, LayerCall, record
 from engine.training.predictor import Predictor
 
@@ -25,21 +26,30 @@ class Traffic:
     """Shape (arcs, heads)."""
     sizes: Floats
     """The length of each message's vector."""
+    hyperedge_rows: Ints
+    """The hyperedge at one end of the arc, whose row there is `ADDED`; -1 if there is none."""
 
     def into(self, rows: Ints) -> Traffic:
         """The arcs that end at these nodes."""
         kept = np.isin(self.target_rows, rows)
-        return Traffic(*(values[kept] for values in astuple(self)))
+        return Traffic(*(getattr(self, part.name)[kept] for part in fields(self)))
 
 
-def traffic_of(call: LayerCall, exchange: Exchange | None) -> Traffic:
+def traffic_of(call: LayerCall, exchange: Exchange | None, arcs: Tensor | None = None) -> Traffic:
+    """The traffic on these arcs of the exchange, by default on all."""
     if exchange is None:
         none = np.empty(0, dtype=np.int64)
-        return Traffic(none, none, none, np.empty((0, 1)), np.empty(0))
-    graph = call.graph
-    source, target = graph.node_rows[exchange.edge_index]
-    edge_rows = functional.pad(graph.edge_rows, (0, len(source) - graph.arc_count), value=ADDED)
-    parts = (source, target, edge_rows, exchange.coefficients, exchange.messages.norm(dim=1))
+        return Traffic(none, none, none, np.empty((0, 1)), np.empty(0), none)
+    graph, chosen = call.graph, slice(None) if arcs is None else arcs
+    added_arcs = exchange.edge_index.shape[1] - graph.arc_count
+    ends = graph.node_rows[exchange.edge_index[:, chosen]]
+    parts = (
+        *ends.clamp(min=ADDED),
+        functional.pad(graph.edge_rows, (0, added_arcs), value=ADDED)[chosen],
+        exchange.coefficients[chosen],
+        exchange.messages[chosen].norm(dim=1),
+        (FIRST_HYPEREDGE - ends.amin(dim=0)).clamp(min=-1),
+    )
     return Traffic(*(part.cpu().numpy() for part in parts))
 
 
