@@ -26,7 +26,7 @@ PLACED_AT_ONCE = 300
 _RDKIT_BOND_LENGTH = 1.5
 _ATOM_FEATURES: dict[str, Callable[[Atom], float]] = {
     "charge": lambda atom: atom.GetFormalCharge(),
-    "hydrogens": lambda atom: atom.GetTotalNumHs(),
+    "hydrogens": lambda atom: atom.GetTotalNumHs(includeNeighbors=True),
     "aromatic": lambda atom: atom.GetIsAromatic(),
     "in ring": lambda atom: atom.IsInRing(),
 }

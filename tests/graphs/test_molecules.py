@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from rdkit import Chem
 
 from engine.graphs.layout import with_positions
 from engine.graphs.molecules import PLACED_AT_ONCE, molecule_collection, parse_smiles
@@ -23,6 +24,11 @@ def test_atoms_and_bonds_are_named():
     ]
     assert graph.members.table.names == ("SMILES",)
     assert graph.members.table.features == ()
+
+
+def test_hydrogens_count_the_same_when_they_are_atoms():
+    graph = molecule_collection("test", [Chem.AddHs(parse_smiles("CO"))], ["methanol"])
+    assert graph.node_table.column("hydrogens").values.tolist() == [3, 1, 0, 0, 0, 0]
 
 
 @pytest.mark.parametrize(("smiles", "atoms"), [("C", 1), ("[Na+].[Cl-]", 2)])

@@ -30,7 +30,7 @@ def _counted_ties(network: nx.Graph, count_name: str, label: Categories, *notes:
 
 
 def _groups(network: nx.Graph, nodes: list[str], weight: str | None) -> Categories:
-    group_of = {}
+    group_of: dict[str, str] = {}
     for group in nx.community.greedy_modularity_communities(network, weight=weight):
         centre = max(sorted(group), key=lambda node: network.degree(node, weight=weight))
         group_of |= dict.fromkeys(group, f"{centre}'s group")

@@ -29,9 +29,8 @@ def embedding_layout(links: sparse.csr_array) -> Floats:
     rng = np.random.default_rng(0)
     sources, targets, affinity = _affinities(links, rng)
     outline = pivot_layout(links)
-    start = 3 * (outline / (outline.std(axis=0) + 1e-3)).clip(-3, 3) + rng.normal(
-        0, 0.3, (count, 2)
-    )
+    start = 3 * (outline / (outline.std(axis=0) + 1e-3)).clip(-3, 3)
+    start += rng.normal(scale=0.3, size=start.shape)
     points = start[:, 0] + 1j * start[:, 1]
     velocity = np.zeros_like(points)
     # A hub feels the pull of many edges, and would overshoot with everyone else's step.

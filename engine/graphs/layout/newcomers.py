@@ -17,7 +17,7 @@ def place_newcomers(links: sparse.csr_array, positions: Floats) -> Floats:
     """Fill in the NaN rows: beside placed neighbours, or else to the right of the drawing."""
     points = np.full((links.shape[0], 2), np.nan)
     points[: len(positions)] = positions
-    placed = np.isfinite(points).all(axis=1)
+    placed: Bools = np.isfinite(points.sum(axis=1))
     unit = _typical_length(links, points, placed)
     if (~placed).sum() > max(placed.sum(), _MOST_WAVES):
         return _fitted_layout(links, points, placed, unit)[: len(positions)]
