@@ -65,6 +65,11 @@ class Identity:
     node_ids: tuple[str, ...]
     shown_as: tuple[str, ...]
 
+    @classmethod
+    def fit(cls, graph: Graph) -> Identity:
+        names = graph.display_names
+        return cls(graph.node_ids, names if len(set(names)) == len(names) else graph.node_ids)
+
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(f"is node {name}" for name in self.shown_as)
@@ -89,8 +94,7 @@ def fit_derived(graph: Graph, rows: Ints, choice: DerivedChoice) -> DerivedEncod
         return Constant()
     if choice == "degree" or not can_mark_nodes:
         return Degree.fit(graph, rows)
-    names = graph.display_names
-    return Identity(graph.node_ids, names if len(set(names)) == len(names) else graph.node_ids)
+    return Identity.fit(graph)
 
 
 def _degrees(graph: Graph) -> Ints:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from engine.graphs.arrays import Ints
-from engine.graphs.derived import DerivedChoice, DerivedEncoder, fit_derived
+from engine.graphs.arrays import Floats, Ints
+from engine.graphs.derived import DerivedChoice, DerivedEncoder, Identity, fit_derived
 from engine.graphs.features import (
     ColumnEncoder,
     OneHot,
@@ -31,6 +31,8 @@ class Encoding:
     edge_types: OneHot | None
     edge_weight: Scaled | None
     inner: Encoding | None
+    hides_weights: bool = False
+    """Whether the edge weights are what the model predicts, so that it may not see them."""
 
     @classmethod
     def fit(
@@ -57,6 +59,11 @@ class Encoding:
             else Scaled.fit(Numbers("weight", weights), edge_rows),
             inner=graph.inner and cls.fit(graph.inner, _inner_rows(graph, graph.inner, node_rows)),
         )
+
+    @classmethod
+    def of_markers(cls, graph: Graph) -> Encoding:
+        """A marker for each node and nothing else, however large the graph."""
+        return cls((), Identity.fit(graph), (), None, None, None)
 
     @property
     def feature_names(self) -> tuple[str, ...]:
@@ -95,6 +102,11 @@ class Encoding:
             weights = np.ones(graph.edge_count) if graph.weights is None else graph.weights
             blocks.append(self.edge_weight.encode_values(weights))
         return side_by_side(blocks, graph.edge_count)
+
+    def edge_weights(self, graph: Graph) -> Floats:
+        if graph.weights is None or self.hides_weights:
+            return np.ones(graph.edge_count)
+        return np.nan_to_num(graph.weights, nan=1.0)
 
     def edge_relations(self, graph: Graph) -> Ints:
         """Each edge's position in `relations`; -1 for no type, or one not seen in training."""

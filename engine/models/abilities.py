@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 from torch import Tensor, nn
 
@@ -15,7 +15,7 @@ from engine.models.tensors import GraphTensors
 class Penalised(Protocol):
     def forward_with_penalty(
         self, features: Features, graph: GraphTensors
-    ) -> tuple[Tensor, Tensor]:
+    ) -> tuple[Tensor, Tensor | float]:
         """What `forward` gives, and a scalar, already weighted, that training adds to its loss."""
 
 
@@ -41,9 +41,13 @@ class Embedder(Architecture[ModelOptions]):
     """Whether it keeps a vector for each node, so that it takes node markers as its features."""
 
 
+def is_lookup(architecture: Architecture[Any]) -> bool:
+    return isinstance(architecture, Embedder) and architecture.is_lookup
+
+
 def outputs_and_penalty(
     network: nn.Module, features: Features, graph: GraphTensors
 ) -> tuple[Tensor, Tensor | float]:
-    if isinstance(network, Penalised):
+    if network.training and isinstance(network, Penalised):
         return network.forward_with_penalty(features, graph)
     return network(features, graph), 0.0

@@ -12,10 +12,12 @@ from numpy.typing import NDArray
 from scipy import sparse
 from torch import Tensor
 
+from engine.graphs.arrays import Bools, Ints
 from engine.graphs.encoding import Encoding, outer_rows
 from engine.graphs.record import Graph
 from engine.models.sparse import Features, SparseMatrix, spans, take_rows
 from engine.models.tensors import GraphTensors
+from engine.training.options import DataOptions
 
 _DENSE_FROM_SHARE = 0.1
 _SPARSE_FROM_WIDTH = 64
@@ -30,6 +32,24 @@ class Inputs:
     def encode(cls, graph: Graph, encoding: Encoding, device: torch.device) -> Inputs:
         features = _features(encoding.node_features(graph), device)
         return cls(features, _structure(graph, encoding, device))
+
+    @classmethod
+    def encode_edges(
+        cls, graph: Graph, rows: Ints, encoding: Encoding, device: torch.device
+    ) -> Inputs:
+        """As if only these edges existed, also for features that come from degrees."""
+        inputs = cls.encode(graph.take_edges(rows), encoding, device)
+        edge_rows = to_tensor(rows, device)[inputs.graph.edge_rows]
+        return replace(inputs, graph=replace(inputs.graph, edge_rows=edge_rows))
+
+    @classmethod
+    def encode_nodes(
+        cls, graph: Graph, present: Bools, encoding: Encoding, device: torch.device
+    ) -> Inputs:
+        """As if only these nodes existed."""
+        edges = np.flatnonzero(present[graph.edges].all(axis=0))
+        nodes = to_tensor(np.flatnonzero(present), device)
+        return cls.encode_edges(graph, edges, encoding, device).take(nodes)
 
     def take(self, nodes: Tensor) -> Inputs:
         """The subgraph that these nodes induce, as if the rest did not exist."""
@@ -60,6 +80,15 @@ class Inputs:
         return node_offsets, torch.searchsorted(member_of_arc, starts), arc_order
 
 
+def fit_encoding(
+    graph: Graph, options: DataOptions, node_rows: Ints | None = None, edge_rows: Ints | None = None
+) -> Encoding:
+    derived = options.derived_features
+    if options.inductive and derived == "auto" and not graph.node_table.features:
+        derived = "degree"  # The marker of an unseen node would mean nothing.
+    return Encoding.fit(graph, node_rows, edge_rows, derived, options.normalise_rows)
+
+
 def to_tensor(array: NDArray[Any], device: torch.device) -> Tensor:
     """A copy as int64, float32 or bool."""
     kinds = {"f": torch.float32, "b": torch.bool}
@@ -79,7 +108,6 @@ def _features(matrix: sparse.csr_array, device: torch.device) -> Features:
 def _structure(graph: Graph, encoding: Encoding, device: torch.device) -> GraphTensors:
     arcs, edge_rows = graph.arcs
     member = graph.members.of_node if graph.members else np.zeros(graph.node_count, dtype=int)
-    weights = np.ones(graph.edge_count) if graph.weights is None else graph.weights
     tensors = GraphTensors(
         node_rows=torch.arange(graph.node_count, device=device),
         member=to_tensor(member, device),
@@ -87,7 +115,7 @@ def _structure(graph: Graph, encoding: Encoding, device: torch.device) -> GraphT
         outside_degree=torch.zeros(graph.node_count, device=device),
         edge_index=to_tensor(arcs, device),
         edge_rows=to_tensor(edge_rows, device),
-        edge_weight=to_tensor(np.nan_to_num(weights, nan=1.0)[edge_rows], device),
+        edge_weight=to_tensor(encoding.edge_weights(graph)[edge_rows], device),
         edge_type=to_tensor(encoding.edge_relations(graph)[edge_rows], device),
         edge_features=to_tensor(encoding.edge_features(graph)[edge_rows].toarray(), device),
         directed=graph.directed,

@@ -4,7 +4,9 @@ import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
+import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
 from engine.errors import UserError
@@ -12,7 +14,7 @@ from engine.training.options import TrainingOptions
 from engine.training.run import Epoch
 from engine.training.task import Evaluation, Experiment
 
-EpochCallback = Callable[[Sequence[Epoch], Evaluation], None]
+EpochCallback = Callable[[Sequence[Epoch]], None]
 
 _DIVERGED_FROM_GROWTH = 1000
 _OPTIMISERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
@@ -41,13 +43,14 @@ def fit(
         network.eval()
         with torch.no_grad():
             state = experiment.evaluate(network)
-        if not (train_loss < _DIVERGED_FROM_GROWTH * first_loss and state.outputs.isfinite().all()):
-            raise _diverged(epoch, train_loss, options)
+        if math.isfinite(train_loss) and train_loss > _DIVERGED_FROM_GROWTH * first_loss:
+            raise _diverged(f"by epoch {epoch} the loss grew to {train_loss:.3g}", options)
+        require_finite([train_loss, state.train_score or 0, state.validation_loss or 0], options)
         history.append(
             Epoch(train_loss, state.train_score, state.validation_loss, state.validation_score)
         )
         if on_epoch is not None:
-            on_epoch(history, state)
+            on_epoch(history)
         rank = _rank(state, epoch, experiment, options)
         if rank < best_rank:
             best_rank, best_epoch = rank, epoch
@@ -56,6 +59,11 @@ def fit(
             break
     network.load_state_dict(best_weights)
     return tuple(history), best_epoch
+
+
+def require_finite(numbers: ArrayLike, options: TrainingOptions) -> None:
+    if not np.isfinite(numbers).all():
+        raise _diverged("the numbers overflowed", options)
 
 
 def _run_epoch(
@@ -68,7 +76,8 @@ def _run_epoch(
         loss.backward()
         optimiser.step()
         losses.append(loss.detach())
-    return torch.stack(losses).tolist()
+    # Sampling or DropEdge can leave an epoch on a tiny graph with nothing to learn from.
+    return torch.stack(losses).tolist() if losses else [0.0]
 
 
 def _rank(
@@ -94,9 +103,8 @@ def _optimiser(network: nn.Module, options: TrainingOptions) -> torch.optim.Opti
     return _OPTIMISERS[options.optimiser](groups, lr=options.learning_rate)
 
 
-def _diverged(epoch: int, loss: float, options: TrainingOptions) -> UserError:
-    symptom = f"the loss grew to {loss:.3g}" if math.isfinite(loss) else "the numbers overflowed"
+def _diverged(symptom: str, options: TrainingOptions) -> UserError:
     return UserError(
-        f"Training diverged at epoch {epoch}: {symptom}. The usual cause is too high a learning "
-        f"rate (now {options.learning_rate:g}). Lower it, or add normalisation to a deep network."
+        f"Training diverged: {symptom}. The usual cause is too high a learning rate (now "
+        f"{options.learning_rate:g}). Lower it, or add normalisation to a deep network."
     )

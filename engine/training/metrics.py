@@ -49,6 +49,22 @@ def score(objective: Objective, predictions: Floats, truth: Ints | Floats) -> Sc
     return {"micro_f1": micro, "macro_f1": macro, "accuracy": accuracy}
 
 
+def link_scores(links: Floats, others: Floats) -> Scores:
+    """From the scores of true links, and of pairs that no edge joins."""
+    if len(links) == 0:
+        return {}
+    truth = np.arange(len(links) + len(others)) < len(links)
+    precision = metrics.average_precision_score(truth, np.concatenate([links, others]))
+    return {"auc": area_under_curve(links, others), "ap": float(precision)}
+
+
+def area_under_curve(links: Floats, others: Floats) -> float:
+    """The chance that a link outscores another pair, with ties as halves. Cheap for each epoch."""
+    others = np.sort(others)
+    beaten = np.searchsorted(others, links) + np.searchsorted(others, links, side="right")
+    return float(beaten.mean() / (2 * len(others)))
+
+
 def constant_guess(objective: Objective, train_truth: Ints | Floats) -> Floats:
     """The best prediction that looks at no input: the training labels' shares, or their mean."""
     if objective.kind == "classes":

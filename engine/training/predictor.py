@@ -14,13 +14,17 @@ from engine.errors import UserError
 from engine.graphs.arrays import Floats, Ints
 from engine.graphs.derived import Identity
 from engine.graphs.record import Graph
+from engine.models.abilities import is_lookup
 from engine.models.declaration import ARCHITECTURES
 from engine.models.sparse import take_rows
 from engine.training.device import choose_device
+from engine.training.feeder import Feeder
 from engine.training.inputs import Inputs, to_tensor
+from engine.training.links import LinkNetwork
 from engine.training.run import Run
 from engine.training.target import Target
-from engine.training.task import TASKS
+from engine.training.task import TASKS, embed
+from engine.training.unsupervised import EmbeddingNetwork
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +49,24 @@ class Predictor:
         self.device = choose_device(device)
         self.task = TASKS[run.settings.task]
         self.architecture = ARCHITECTURES[run.settings.model]
-        self.reach = self.architecture.reach(
-            self.architecture.options.picked_from(run.settings.options)
-        )
+        self.reach = self.task.reach(self.graph, run.settings)
+        self.is_lookup = is_lookup(self.architecture)
         self._network = self._load_network()
+
+    @property
+    def why_no_messages(self) -> str | None:
+        """Why there are no messages between this graph's nodes to show, if there are none."""
+        if self.is_lookup:
+            return (
+                f"{self.architecture.title} passes no messages: it looks up a vector that it "
+                "learned for each node. Train a GCN or Deep Graph Infomax to look inside a model."
+            )
+        if self.run.settings.options["line_graph"]:
+            return (
+                "This run passes its messages between edges. To watch them, apply the line graph "
+                "transform and train on the node task."
+            )
+        return None
 
     def network(self) -> nn.Module:
         """A copy of the trained network, which the caller may hook into as it likes."""
@@ -57,8 +75,18 @@ class Predictor:
     def predict_all(self) -> Floats:
         """The prediction for every item of the graph."""
         with torch.no_grad():
-            outputs = self._network(self._inputs.features, self._inputs.graph)
+            width = len(self.run.objective.names)
+            outputs = self.task.outputs(self._network, self.graph, self._feeder, width)
         return self.run.objective.interpret(outputs.cpu().numpy())
+
+    def embeddings(self) -> Floats:
+        """Shape (nodes, width): what the links, the clusters or the linear probe are read from."""
+        network = self._network
+        if not isinstance(network, EmbeddingNetwork | LinkNetwork):
+            raise UserError("This run learned no embeddings. Train on the link or cluster task.")
+        everyone = np.ones(self.graph.node_count, dtype=bool)
+        with torch.no_grad():
+            return embed(network.encoder, self._feeder, everyone, network.width).cpu().numpy()
 
     def predict(self, target: Target) -> Floats:
         """The prediction for one item, from its receptive field alone."""
@@ -91,8 +119,12 @@ class Predictor:
     def _inputs(self) -> Inputs:
         return self._encode(self.graph)
 
+    @cached_property
+    def _feeder(self) -> Feeder:
+        return self.task.feeder(self.graph, self._inputs, self.run.settings)
+
     def _encode(self, graph: Graph) -> Inputs:
-        return Inputs.encode(graph, self.run.encoding, self.device)
+        return self.task.encode(self.run, graph, self.device)
 
     def _load_network(self) -> nn.Module:
         run = self.run
@@ -114,8 +146,15 @@ def transfer(run: Run, graph: Graph, device: str = "cpu") -> Predictor:
             "another. Train on features that both graphs have, or with derived features: degree."
         )
     predictor = Predictor(run, graph, device)
-    if reason := predictor.architecture.refusal(graph):
+    if reason := predictor.architecture.refusal(predictor.task.visible(graph)):
         raise UserError(reason)
+    if lacking := [
+        one.column for one in run.encoding.node_columns if one.column not in graph.node_table.names
+    ]:
+        raise UserError(
+            f"The model reads the node column '{lacking[0]}', which this graph lacks. "
+            "Load a node table that has it, or train on this graph."
+        )
     return predictor
 
 

@@ -13,6 +13,9 @@ from engine.graphs.encoding import Encoding
 from engine.graphs.record import Graph
 from engine.options import Value
 
+FEATURES_ONLY = "features only"
+"""The name of the baseline that ignores edges."""
+
 Scores = dict[str, float]
 """By metric; the first is the headline one. Empty where a part of the split is empty."""
 

@@ -3,42 +3,73 @@
 import numpy as np
 
 from engine.errors import UserError
-from engine.graphs.arrays import Ints
-from engine.graphs.record import Part
+from engine.graphs.arrays import Bools, Ints
+from engine.graphs.record import Graph, Part
+from engine.graphs.scaffolds import scaffold_groups
 from engine.graphs.table import Categories, Column
-from engine.training.options import TrainingOptions
+from engine.training.options import DataOptions
+
+_FEWEST_TO_VALIDATE = 3
+"""Fewer would pick an epoch by luck, and are better spent on training."""
+_FEWEST_GRAPHS_TO_HOLD_OUT = 5
 
 
-def split_items(label: Column, published: Ints | None, options: TrainingOptions) -> Ints:
-    """A `Part` for each item. Items with no label are left unused."""
+def split_items(
+    label: Column, published: Ints | None, options: DataOptions, groups: Ints | None = None
+) -> Ints:
+    """A `Part` for each item. A group stays together, and items with no label are left unused."""
     if published is not None and options.split == "auto" and not options.folds:
         parts = np.where(label.known, published, Part.UNUSED)
         if (parts == Part.TRAIN).any():
             return parts.astype(np.int8)
-    labelled = np.random.default_rng(options.split_seed).permutation(np.flatnonzero(label.known))
-    parts = deal(labelled, len(label), options)
+    if groups is None:
+        groups = np.arange(len(label))
+    parts = deal(groups, label.known, options)
     if isinstance(label, Categories) and not options.folds:
-        _train_on_every_class(parts, labelled, label.codes)
+        _train_on_every_class(parts, groups, label.codes)
     return parts
 
 
-def deal(order: Ints, item_count: int, options: TrainingOptions) -> Ints:
-    """Deal items out in this order: test first, then validation, and the rest to training.
+def split_nodes(graph: Graph, label: Column, options: DataOptions) -> Ints:
+    if graph.members is None:
+        return split_items(label, graph.split, options)
+    return split_within_members(graph, label, graph.members.of_node, options)
+
+
+def split_within_members(
+    graph: Graph, label: Column, owners: Ints, options: DataOptions, groups: Ints | None = None
+) -> Ints:
+    """Split items that lie in these members, holding out whole graphs if there are enough."""
+    published = None if graph.split is None else graph.split[owners]
+    if len(np.unique(owners[label.known])) >= max(_FEWEST_GRAPHS_TO_HOLD_OUT, options.folds):
+        groups = owners
+    if options.split == "scaffold":
+        groups = scaffold_groups(graph)[owners]
+    return split_items(label, published, options, groups)
+
+
+def deal(groups: Ints, usable: Bools, options: DataOptions) -> Ints:
+    """Deal shuffled groups out: test first, then validation, and the rest to training.
 
     It never looks at a label's value, so that a test label cannot reach the weights this way.
     """
-    if options.test_share + options.validation_share >= 1:
-        raise UserError("The validation and test shares leave nothing to train on. Lower one.")
-    tested = int(len(order) * options.test_share)
+    _, group_of_item, sizes = np.unique(groups[usable], return_inverse=True, return_counts=True)
+    order = np.random.default_rng(options.split_seed).permutation(len(sizes))
     if options.folds:
-        folds = np.array_split(order, options.folds)
-        tested = len(folds[options.fold - 1])
-        order = np.concatenate(folds[options.fold - 1 :] + folds[: options.fold - 1])
-    held_out = tested + int(len(order) * options.validation_share)
-    parts = np.full(item_count, Part.UNUSED, dtype=np.int8)
-    parts[order[:tested]] = Part.TEST
-    parts[order[tested:held_out]] = Part.VALIDATION
-    parts[order[held_out:]] = Part.TRAIN
+        tested, order = _cut_fold(order, sizes, options)
+    if options.split == "scaffold":
+        order = order[np.argsort(sizes[order], kind="stable")]
+    if not options.folds:
+        if options.test_share + options.validation_share >= 1:
+            raise UserError("The validation and test shares leave nothing to train on. Lower one.")
+        tested, order = _cut(order, sizes, int(sizes.sum() * options.test_share))
+    validated, _ = _cut(order, sizes, int(sizes.sum() * options.validation_share))
+    part_of_group = np.full(len(sizes), Part.TRAIN)
+    part_of_group[tested] = Part.TEST
+    if sizes[validated].sum() >= _FEWEST_TO_VALIDATE:
+        part_of_group[validated] = Part.VALIDATION
+    parts = np.full(len(groups), Part.UNUSED, dtype=np.int8)
+    parts[usable] = part_of_group[group_of_item]
     return parts
 
 
@@ -46,8 +77,43 @@ def rows_in(split: Ints, part: Part) -> Ints:
     return np.flatnonzero(split == part)
 
 
-def _train_on_every_class(parts: Ints, order: Ints, codes: Ints) -> None:
+def watched(rows: Ints, most: int = 2000) -> Ints:
+    """These rows, or a fixed random sample of them if they are too many."""
+    if len(rows) <= most:
+        return rows
+    return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+
+
+def pair_codes(ends: Ints, node_count: int) -> Ints:
+    """One number for all edges between the same two nodes, whichever way they point."""
+    return ends.min(axis=0) * node_count + ends.max(axis=0)
+
+
+def _cut(order: Ints, sizes: Ints, items: int) -> tuple[Ints, Ints]:
+    """The first groups, as many as hold up to this many items, and the rest: at least one."""
+    count = int(np.searchsorted(np.cumsum(sizes[order]), items, side="right"))
+    count = min(max(count, int(items > 0)), len(order) - 1)
+    return order[:count], order[count:]
+
+
+def _cut_fold(order: Ints, sizes: Ints, options: DataOptions) -> tuple[Ints, Ints]:
+    if not 2 <= options.folds <= len(order):
+        raise UserError(
+            f"There must be at least 2 folds, and this data can fill at most {len(order):,}. "
+            "Choose such a number, or 0 for no cross-validation."
+        )
+    if options.fold > options.folds:
+        raise UserError(f"The test fold must be from 1 to {options.folds}, not {options.fold}.")
+    # Dealt like cards, in order of size, so that the folds come out about as large.
+    by_size = order[np.argsort(sizes[order], kind="stable")]
+    tested = by_size[options.fold - 1 :: options.folds]
+    rest = order[~np.isin(order, tested)]
+    return tested, np.roll(rest, len(rest) * options.fold // options.folds)
+
+
+def _train_on_every_class(parts: Ints, groups: Ints, codes: Ints) -> None:
     """Move one example into training for each class that has none there."""
-    nearest_first = order[::-1]
-    _, first = np.unique(codes[nearest_first], return_index=True)
-    parts[nearest_first[first]] = Part.TRAIN
+    for part in (Part.VALIDATION, Part.TEST):
+        unseen = np.flatnonzero((parts == part) & ~np.isin(codes, codes[parts == Part.TRAIN]))
+        _, first = np.unique(codes[unseen], return_index=True)
+        parts[np.isin(groups, groups[unseen[first]]) & (parts == part)] = Part.TRAIN

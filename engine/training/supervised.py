@@ -1,65 +1,106 @@
-"""What all experiments with a label column share."""
+"""Learning from a label column, whether its rows are nodes, edges or graphs."""
 
 from __future__ import annotations
 
-from abc import abstractmethod
+from collections.abc import Iterator
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from engine.graphs.arrays import Floats, Ints
-from engine.graphs.record import Part
-from engine.graphs.table import Column
+from engine.graphs.arrays import Bools, Floats, Ints
+from engine.graphs.encoding import Encoding
+from engine.graphs.record import Graph, Part
 from engine.training import metrics
-from engine.training.inputs import to_tensor
-from engine.training.labels import fit_objective, true_values
+from engine.training.feeder import Feeder
+from engine.training.inputs import Inputs, to_tensor
+from engine.training.labels import Truth
 from engine.training.options import TrainingOptions
-from engine.training.run import Baseline, Scores
-from engine.training.splits import rows_in
-from engine.training.task import Evaluation, Experiment
+from engine.training.run import Baseline, Scores, Settings
+from engine.training.splits import rows_in, watched
+from engine.training.task import Evaluation, Experiment, Task, collect
+
+_WATCHED_TRAINING_GRAPHS = 256
 
 
 class SupervisedExperiment(Experiment):
     def __init__(
-        self, label: Column, split: Ints, options: TrainingOptions, device: torch.device
+        self,
+        task: Task,
+        graph: Graph,
+        settings: Settings,
+        split: Ints,
+        encoding: Encoding,
+        device: torch.device,
     ) -> None:
-        self.split = split
-        self.options = options
-        self.objective = fit_objective(label, rows_in(split, Part.TRAIN))
-        self.train_rows = to_tensor(rows_in(split, Part.TRAIN), device)
-        self._validation_rows = to_tensor(rows_in(split, Part.VALIDATION), device)
-        self._truth = true_values(label)
-        self._truth_tensor = to_tensor(self._truth, device)
+        label = task.label(graph)
+        assert label is not None
+        self._task, self._graph, self._settings, self._device = task, graph, settings, device
+        self._options = TrainingOptions.picked_from(settings.options)
+        self._truth = Truth(label, split)
+        self._answers = to_tensor(self._truth.values, device)
+        self._trains = to_tensor(split == Part.TRAIN, device)
+        self.split, self.encoding, self.objective = split, encoding, self._truth.objective
+        self.whole = task.feeder(graph, Inputs.encode(graph, encoding, device), settings)
+        self._training = self._feeder_without(Part.VALIDATION, Part.TEST)
+        self._validating = self._feeder_without(Part.TEST)
+        self._starts = self._seeds_for(rows_in(split, Part.TRAIN))
+        self._watch()
 
-    @abstractmethod
-    def outputs(self, network: nn.Module) -> Tensor:
-        """Raw outputs for every item."""
-
-    def loss(self, outputs: Tensor, rows: Tensor) -> Tensor:
-        """The loss of these outputs, which belong to these items."""
-        return metrics.loss(self.objective, outputs, self._truth_tensor[rows])
+    def losses(self, network: nn.Module) -> Iterator[Tensor]:
+        for batch in self._training.batches(self._starts, self._options):
+            decided = self._task.decide(network, batch)
+            counted = self._trains[decided.rows].nonzero().flatten()
+            if len(counted):
+                outputs = decided.outputs.index_select(0, counted)
+                answers = self._answers[decided.rows[counted]]
+                yield metrics.loss(self.objective, outputs, answers) + decided.penalty
 
     def evaluate(self, network: nn.Module) -> Evaluation:
-        outputs = self.outputs(network)
-        train_score = self._headline(outputs, self.train_rows)
-        rows = self._validation_rows
-        if len(rows) == 0:
-            return Evaluation(outputs, train_score, None, None)
-        validation_loss = float(self.loss(outputs[rows], rows))
-        return Evaluation(outputs, train_score, validation_loss, self._headline(outputs, rows))
+        pieces = self._kept_pieces or self._validating.pieces(self._watched_seeds)
+        blank = torch.zeros(len(self.split), len(self.objective.names), device=self._device)
+        outputs = collect((self._task.decide(network, piece) for piece in pieces), blank)
+        trained, held = ((outputs[rows], self._answers[rows]) for rows in self._watched)
+        train_score = float(metrics.headline_score(self.objective, *trained))
+        if len(held[0]) == 0:
+            return Evaluation(train_score)
+        return Evaluation(
+            train_score,
+            float(metrics.loss(self.objective, *held)),
+            float(metrics.headline_score(self.objective, *held)),
+        )
+
+    def predict(self, network: nn.Module) -> Floats:
+        outputs = self._task.outputs(network, self._graph, self.whole, len(self.objective.names))
+        return self.objective.interpret(outputs.cpu().numpy())
 
     def scores(self, predictions: Floats, part: Part) -> Scores:
-        rows = rows_in(self.split, part)
-        return metrics.score(self.objective, predictions[rows], self._truth[rows])
+        return self._truth.scores(predictions, part)
 
     def simple_baselines(self) -> tuple[Baseline, ...]:
-        guess = metrics.constant_guess(self.objective, self._truth[rows_in(self.split, Part.TRAIN)])
-        predictions = np.broadcast_to(guess, (len(self.split), len(guess)))
-        name = "training mean" if self.objective.kind == "regression" else "majority class"
-        return (Baseline(name, self.scores(predictions, Part.TEST)),)
+        return (self._truth.constant_baseline(),)
 
-    def _headline(self, outputs: Tensor, rows: Tensor) -> float:
-        return float(
-            metrics.headline_score(self.objective, outputs[rows], self._truth_tensor[rows])
-        )
+    def _watch(self) -> None:
+        """Fix the items that each epoch is scored on: a sample, where all would be slow."""
+        trained, held = (rows_in(self.split, part) for part in (Part.TRAIN, Part.VALIDATION))
+        if self.whole.is_costly:
+            trained, held = watched(trained), watched(held)
+        if self._task.item == "graph":
+            trained = watched(trained, _WATCHED_TRAINING_GRAPHS)
+        self._watched = [to_tensor(rows, self._device) for rows in (trained, held)]
+        self._watched_seeds = self._seeds_for(np.concatenate([trained, held]))
+        # Kept pieces also keep what a network derives from them.
+        pieces = self._validating.pieces(self._watched_seeds)
+        self._kept_pieces = [] if self.whole.is_costly else list(pieces)
+
+    def _seeds_for(self, rows: Ints) -> Bools:
+        items = np.zeros(len(self.split), dtype=bool)
+        items[rows] = True
+        return self._task.seeds_for(self._graph, items)
+
+    def _feeder_without(self, *parts: Part) -> Feeder:
+        if not self._options.inductive:
+            return self.whole
+        present = ~np.isin(self.split, parts)
+        inputs = Inputs.encode_nodes(self._graph, present, self.encoding, self._device)
+        return self._task.feeder(self._graph, inputs, self._settings)

@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from engine.errors import UserError
+from engine.graphs.arrays import Ints
 from engine.graphs.record import Graph
 
 
@@ -21,3 +25,10 @@ class Target:
     def holder(self, graph: Graph) -> Graph:
         """The one graph that the target is, or lies in."""
         return graph if self.graph is None else graph.member(self.graph)
+
+    def link_ends(self, graph: Graph) -> tuple[Graph, Ints]:
+        """The graph that holds the pair, and the rows of its two nodes there."""
+        if self.link is None:
+            raise UserError("This run predicts pairs of nodes. Name two as the link.")
+        holder = self.holder(graph)
+        return holder, np.array([holder.node_row(end) for end in self.link])

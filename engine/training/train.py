@@ -5,29 +5,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import torch
+from torch import nn
 
 from engine.graphs.arrays import Floats
 from engine.graphs.record import Graph, Part
-from engine.models.declaration import ARCHITECTURES
 from engine.training.device import choose_device, fix_randomness
-from engine.training.loop import fit
-from engine.training.options import TrainingOptions
-from engine.training.run import Baseline, Epoch, Objective, Run, Settings
-from engine.training.settings import choose_settings
-from engine.training.task import TASKS, Evaluation, Experiment
+from engine.training.loop import fit, require_finite
+from engine.training.notes import run_notes
+from engine.training.options import DataOptions, TrainingOptions
+from engine.training.run import FEATURES_ONLY, Baseline, Epoch, Objective, Run, Settings
+from engine.training.settings import choose_settings, resolve_sampler
+from engine.training.task import TASKS, Experiment
 
-FEATURES_ONLY = "features only"
 _REPORT_EVERY_SECONDS = 0.15
-_DATA_OPTIONS = (
-    "split",
-    "validation_share",
-    "test_share",
-    "split_seed",
-    "folds",
-    "fold",
-    "derived_features",
-    "normalise_rows",
-)
+_WAIT_FOR_EACH_SECOND_OF_REPORT = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +28,8 @@ class TrainingProgress:
     epochs: int
     history: tuple[Epoch, ...]
     objective: Objective
-    predictions: Floats
+    predictions: Floats | None
+    """None on a graph so large that predicting it all would hold training up."""
 
 
 ProgressCallback = Callable[[TrainingProgress], None]
@@ -51,14 +43,16 @@ def train(
     place = choose_device(device)
     fix_randomness(settings.seed, graph)
     task = TASKS[settings.task]
-    options = TrainingOptions.picked_from(settings.options)
-    experiment = task.prepare(graph, settings, place)
+    resolved = resolve_sampler(graph, settings)
+    options = TrainingOptions.picked_from(resolved.options)
+    experiment = task.prepare(graph, resolved, place)
     outputs = len(experiment.objective.names)
     network = task.build_network(graph, settings, experiment.encoding, outputs).to(place)
-    reporter = _Reporter(report, experiment.objective, options.epochs) if report else None
+    reporter = _Reporter(report, experiment, network, options.epochs) if report else None
     history, best_epoch = fit(network, experiment, options, reporter)
     with torch.no_grad():
         predictions = experiment.predict(network)
+    require_finite(predictions, options)
     return Run(
         graph=graph,
         settings=settings,
@@ -75,7 +69,7 @@ def train(
         device=str(place),
         seconds=time.perf_counter() - started,
         baselines=experiment.simple_baselines(),
-        notes=_notes(graph, settings, experiment),
+        notes=run_notes(graph, resolved, experiment),
     )
 
 
@@ -84,38 +78,44 @@ def train_with_baselines(
 ) -> Run:
     """As `train`, and then train a network that ignores edges on the same split."""
     run = train(graph, settings, device, report)
-    if not run.test or settings.model == "mlp":
+    if not (run.test and _has_features_only_rival(run)):
         return run
     baseline = train(graph, features_only_settings(graph, settings), device)
     return replace(run, baselines=(Baseline(FEATURES_ONLY, baseline.test), *run.baselines))
 
 
 def features_only_settings(graph: Graph, settings: Settings) -> Settings:
-    same_data = {name: settings.options[name] for name in _DATA_OPTIONS}
+    same_data = {name: settings.options[name] for name in DataOptions.specs()}
     return choose_settings(graph, "mlp", settings.task, settings.seed, same_data)
 
 
-class _Reporter:
-    """Passes epochs on, though no more often than a person could follow."""
+def _has_features_only_rival(run: Run) -> bool:
+    """Clustering brings its own. Node markers would let an MLP learn links by heart."""
+    task = run.settings.task
+    if run.settings.model == "mlp" or task == "cluster":
+        return False
+    return task != "link" or bool(run.graph.node_table.features)
 
-    def __init__(self, report: ProgressCallback, objective: Objective, epochs: int) -> None:
-        self._report, self._objective, self._epochs = report, objective, epochs
+
+class _Reporter:
+    """Passes epochs on, though no more often than a person could follow or training can afford."""
+
+    def __init__(
+        self, report: ProgressCallback, experiment: Experiment, network: nn.Module, epochs: int
+    ) -> None:
+        self._report, self._experiment, self._network = report, experiment, network
+        self._epochs = epochs
         self._due = 0.0
 
-    def __call__(self, history: Sequence[Epoch], state: Evaluation) -> None:
-        if time.monotonic() >= self._due or len(history) == self._epochs:
-            predictions = self._objective.interpret(state.outputs.cpu().numpy())
-            self._report(
-                TrainingProgress(self._epochs, tuple(history), self._objective, predictions)
-            )
-            self._due = time.monotonic() + _REPORT_EVERY_SECONDS
-
-
-def _notes(graph: Graph, settings: Settings, experiment: Experiment) -> tuple[str, ...]:
-    architecture = ARCHITECTURES[settings.model]
-    notes = [experiment.encoding.note, *experiment.notes]
-    if ignored := architecture.ignored_inputs(graph):
-        notes.append(f"{architecture.title} ignores this graph's {', '.join(ignored)}.")
-    if not (experiment.split == Part.TEST).any():
-        notes.append("Nothing was held out for testing, so there is no test score.")
-    return tuple(note for note in notes if note)
+    def __call__(self, history: Sequence[Epoch]) -> None:
+        started, experiment = time.monotonic(), self._experiment
+        if started < self._due and len(history) < self._epochs:
+            return
+        with torch.no_grad():
+            predictions = None if experiment.whole.is_costly else experiment.predict(self._network)
+        cost = time.monotonic() - started
+        self._report(
+            TrainingProgress(self._epochs, tuple(history), experiment.objective, predictions)
+        )
+        wait = max(_REPORT_EVERY_SECONDS, _WAIT_FOR_EACH_SECOND_OF_REPORT * cost)
+        self._due = time.monotonic() + wait

@@ -1,6 +1,6 @@
 """A label for each graph of a collection."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import ClassVar
 
 import numpy as np
@@ -8,54 +8,23 @@ import torch
 from torch import Tensor, nn
 
 from engine.errors import UserError
-from engine.graphs.arrays import Ints
-from engine.graphs.encoding import Encoding
+from engine.graphs.arrays import Bools, Ints
 from engine.graphs.record import Graph, Part
+from engine.graphs.scaffolds import scaffold_groups
 from engine.graphs.table import Column
 from engine.models.abilities import outputs_and_penalty
 from engine.models.sparse import Features
 from engine.models.tensors import GraphTensors
 from engine.options import Value
-from engine.training.inputs import Inputs
+from engine.training.feeder import Batch, Feeder
+from engine.training.inputs import Inputs, fit_encoding
 from engine.training.labels import label_refusal
-from engine.training.options import TrainingOptions
+from engine.training.options import DataOptions
 from engine.training.run import Settings
 from engine.training.splits import split_items
 from engine.training.supervised import SupervisedExperiment
 from engine.training.target import Target
-from engine.training.task import Experiment, Task
-
-_EVALUATION_BATCH = 256
-
-
-class GraphExperiment(SupervisedExperiment):
-    def __init__(
-        self, graph: Graph, label: Column, options: TrainingOptions, device: torch.device
-    ) -> None:
-        assert graph.members is not None
-        super().__init__(label, split_items(label, graph.split, options), options, device)
-        self.encoding = Encoding.fit(
-            graph,
-            np.flatnonzero(self.split[graph.members.of_node] == Part.TRAIN),
-            derived=options.derived_features,
-            normalise_rows=options.normalise_rows,
-        )
-        self.inputs = Inputs.encode(graph, self.encoding, device)
-        members = torch.arange(graph.graph_count, device=device)
-        self._all_batches = [
-            self.inputs.take_members(rows) for rows in members.split(_EVALUATION_BATCH)
-        ]
-
-    def losses(self, network: nn.Module) -> Iterator[Tensor]:
-        shuffled = self.train_rows[torch.randperm(len(self.train_rows))]
-        # Batches of even size: a tiny last one would upset batch normalisation.
-        for rows in shuffled.tensor_split(-(-len(shuffled) // self.options.batch_size)):
-            batch = self.inputs.take_members(rows).without_some_edges(self.options.drop_edge)
-            outputs, penalty = outputs_and_penalty(network, batch.features, batch.graph)
-            yield self.loss(outputs, rows) + penalty
-
-    def outputs(self, network: nn.Module) -> Tensor:
-        return torch.cat([network(batch.features, batch.graph) for batch in self._all_batches])
+from engine.training.task import Decisions, Experiment, Task
 
 
 class GraphTask(Task):
@@ -75,15 +44,32 @@ class GraphTask(Task):
     def refusal(self, graph: Graph) -> str | None:
         if graph.members is None:
             return "Labelling whole graphs needs a collection, and this is a single graph."
-        return label_refusal(graph.members.table, "graphs")
+        return label_refusal(self.label(graph), graph.members.table, "graphs")
 
     def label(self, graph: Graph) -> Column | None:
         return graph.members.table.label_column if graph.members else None
 
     def prepare(self, graph: Graph, settings: Settings, device: torch.device) -> Experiment:
-        label = self.label(graph)
+        label, options = self.label(graph), DataOptions.picked_from(settings.options)
         assert label is not None
-        return GraphExperiment(graph, label, TrainingOptions.picked_from(settings.options), device)
+        groups = scaffold_groups(graph) if options.split == "scaffold" else None
+        split = split_items(label, graph.split, options, groups)
+        nodes = np.flatnonzero(self.seeds_for(graph, split == Part.TRAIN))
+        encoding = fit_encoding(graph, options, nodes)
+        return SupervisedExperiment(self, graph, settings, split, encoding, device)
+
+    def feeder(self, graph: Graph, inputs: Inputs, settings: Settings) -> Feeder:
+        """A readout hears every node, so no graph may be cut into pieces."""
+        return Feeder(inputs, reach=None)
+
+    def seeds_for(self, graph: Graph, items: Bools) -> Bools:
+        return items[graph.members.of_node] if graph.members else items.repeat(graph.node_count)
+
+    def decide(self, network: nn.Module, batch: Batch) -> Decisions:
+        inputs = batch.inputs
+        return Decisions(
+            batch.members, *outputs_and_penalty(network, inputs.features, inputs.graph)
+        )
 
     def locate(self, graph: Graph, target: Target) -> tuple[Graph, Ints]:
         holder = target.holder(graph)

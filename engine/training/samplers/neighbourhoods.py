@@ -1,0 +1,45 @@
+"""Samplers that spread outwards from their starts."""
+
+from functools import partial
+
+import numpy as np
+
+from engine.training.sampling import Request, Sample, Sampler, grown, induced
+
+
+def _fan_out(request: Request) -> Sample:
+    pick = partial(request.senders.some_slots_of, most=request.fan_out, rng=request.rng)
+    return grown(request.senders, request.starts, request.hops, pick)
+
+
+def _diffuse(request: Request) -> Sample:
+    senders, reached = request.senders, request.starts[:0]
+    for start in request.starts:
+        rim = np.setdiff1d([start], reached)
+        while len(rim) and len(reached) < request.size:
+            rim = request.rng.permutation(rim)[: request.size - len(reached)]
+            reached = np.concatenate([reached, rim])
+            rim = np.setdiff1d(senders.end_of_slot[senders.slots_of(rim)], reached)
+        if len(reached) == request.size:
+            break
+    return induced(senders, reached)
+
+
+NEIGHBOURHOOD = Sampler(
+    "neighbourhood",
+    "Random nodes with neighbourhoods",
+    "Random nodes, with every node that the model can reach from them. Exact, but hubs are costly.",
+    lambda request: grown(request.senders, request.starts, request.hops),
+)
+FAN_OUT = Sampler(
+    "fan-out",
+    "Neighbour fan-out",
+    "Random nodes, a few neighbours of each, a few of theirs, and so on, as in GraphSAGE.",
+    _fan_out,
+)
+DIFFUSION = Sampler(
+    "diffusion",
+    "Diffusion",
+    "One random node, then ring after ring of its neighbours until the batch is full.",
+    _diffuse,
+)
