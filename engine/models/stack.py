@@ -59,6 +59,12 @@ def normaliser(kind: Normalisation, width: int) -> nn.Module:
     return nn.LayerNorm(width) if kind == "layer" else nn.Identity()
 
 
+def glorot_blocks(in_width: int, blocks: int, width: int) -> nn.Parameter:
+    """Weight matrices whose results are added, as one of shape (in, blocks, width)."""
+    bound = (6 / (in_width + width)) ** 0.5
+    return nn.Parameter(torch.empty(in_width, blocks, width).uniform_(-bound, bound))
+
+
 class Block(nn.Module):
     """A layer with what surrounds it: dropout before; residual link, norm and activation after."""
 

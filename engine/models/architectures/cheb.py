@@ -1,0 +1,75 @@
+"""Chebyshev network (Defferrard, Bresson and Vandergheynst, 2016)."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from engine.models.declaration import Architecture, Sizes
+from engine.models.diffusion import WeightedMessages, normalised
+from engine.models.layer import Layer
+from engine.models.sparse import Features
+from engine.models.stack import Stack, StackOptions, glorot_blocks
+from engine.models.tensors import GraphTensors
+from engine.models.terms import Term
+from engine.options import option
+
+
+@dataclass(frozen=True)
+class ChebOptions(StackOptions):
+    degree: int = option(2, "Polynomial degree", "The hops that one layer reaches.", low=1, high=16)
+
+    def reach(self) -> int | None:
+        return None if self.master_node else self.depth * self.degree
+
+
+class ChebLayer(Layer):
+    """H' = Σ_{k ≤ K} T_k(L̃) H W_k + b, with T₀ = I, T₁ = L̃ and T_k = 2 L̃ T_{k−1} − T_{k−2}.
+
+    `weight` is (in, K + 1, out). λ_max is taken at its bound of 2, so L̃ = −D^-½ A D^-½ and nothing
+    beyond K hops matters. The sum is built from the highest degree down (Clenshaw's recurrence):
+    its K rounds of messages are then as wide as the output, however wide the input is.
+    """
+
+    def __init__(self, in_width: int, width: int, degree: int) -> None:
+        super().__init__(width)
+        self.weight = glorot_blocks(in_width, degree + 1, width)
+        self.bias = nn.Parameter(torch.zeros(width))
+        self.messages = WeightedMessages()
+        self.own = Term("W₀ · own state")
+        self.carried = Term("carried from higher degrees")
+
+    def fast_forward(self, states: Features, graph: GraphTensors) -> Tensor:
+        spread = self.messages.spreader(graph, -graph.derive(normalised)[0])
+        terms = (states @ self.weight.flatten(1)).split(self.width, dim=1)
+        current, previous = terms[-1], torch.zeros_like(terms[-1])
+        for term in reversed(terms[1:-1]):
+            current, previous = term + 2 * spread(current) - previous, current
+        return spread(current) + self.own(terms[0]) + self.carried(-previous) + self.bias
+
+    plain_forward = fast_forward
+
+    def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
+        return {"bias": self.bias}
+
+
+def _build(options: ChebOptions, sizes: Sizes) -> nn.Module:
+    def make_layer(in_width: int, width: int, _is_output: bool) -> Layer:
+        return ChebLayer(in_width, width, options.degree)
+
+    return Stack(make_layer, options, sizes)
+
+
+CHEB = Architecture(
+    name="cheb",
+    title="ChebNet",
+    rule=r"\begin{aligned} H' &= \sigma\Big(\sum_{k=0}^{K} T_k(\tilde L)\, H W_k + b\Big) \\"
+    r" T_k &= 2 \tilde L\, T_{k-1} - T_{k-2}, \quad \tilde L = L - I \end{aligned}",
+    when_to_use="When near and farther neighbours should count differently, even with opposite "
+    "signs.",
+    options=ChebOptions,
+    build=_build,
+    reach=ChebOptions.reach,
+    uses=frozenset({"edges", "direction", "edge weights"}),
+    presets={"graph": {"depth": 3, "dropout": 0.0}},
+)
