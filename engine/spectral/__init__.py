@@ -1,0 +1,1 @@
+"""Laplacians, their eigenpairs, and the Lanczos iteration."""

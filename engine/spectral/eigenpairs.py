@@ -1,0 +1,137 @@
+"""A Laplacian's lowest eigenpairs, solved for each connected component by itself.
+
+Asked for a whole disconnected graph, ARPACK silently misses copies of the eigenvalue 0.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from scipy import linalg, sparse
+from scipy.sparse import csgraph
+from scipy.sparse import linalg as sparse_linalg
+
+from engine.graphs.arrays import Floats, Ints
+
+TIE = 1e-7
+"""Eigenvalues that are closer than this count as one repeated value."""
+
+_BATCHED_UP_TO_NODES = 128
+_DENSE_UP_TO_NODES = 1000
+_FACTORISED_UP_TO_STEPS = 2e9
+_SHIFT = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Eigenpairs:
+    """Of several components of one size. The first axis runs over those components."""
+
+    nodes: Ints
+    """Shape (components, size)."""
+    values: Floats
+    """Shape (components, pairs), ascending."""
+    vectors: Floats
+    """Shape (components, size, pairs), of unit length."""
+
+
+def lowest_eigenpairs(laplacian: sparse.csr_array, count: int) -> Iterator[Eigenpairs]:
+    """The `count` lowest pairs of each component, repeats included; all of a smaller one's."""
+    _, component = csgraph.connected_components(laplacian, directed=False)
+    size_of_own = np.bincount(component)[component]
+    order = np.lexsort((component, size_of_own))
+    grouped = laplacian[order][:, order]
+    sizes, starts, totals = np.unique(size_of_own[order], return_index=True, return_counts=True)
+    for size, start, total in zip(sizes, starts, totals, strict=True):
+        span = slice(start, start + total)
+        values, vectors = _solve_blocks(grouped[span, span], size, min(count, size))
+        yield Eigenpairs(order[span].reshape(-1, size), values, _with_stable_signs(vectors))
+
+
+def _solve_blocks(blocks: sparse.csr_array, size: int, count: int) -> tuple[Floats, Floats]:
+    if size <= _BATCHED_UP_TO_NODES:
+        entries = blocks.tocoo()
+        dense = np.zeros((blocks.shape[0], size))
+        dense[entries.row, entries.col % size] = entries.data
+        values, vectors = np.linalg.eigh(dense.reshape(-1, size, size))
+        return values[:, :count], vectors[:, :, :count]
+    spans = (slice(start, start + size) for start in range(0, blocks.shape[0], size))
+    solved = [_solve_component(_ByContent(blocks[span, span]), count) for span in spans]
+    return np.stack([pair[0] for pair in solved]), np.stack([pair[1] for pair in solved])
+
+
+class _ByContent:
+    """A matrix as a cache key."""
+
+    def __init__(self, matrix: sparse.csr_array) -> None:
+        self.matrix = matrix.sorted_indices()
+        parts = (self.matrix.indptr, self.matrix.indices, self.matrix.data)
+        self._content = b"".join(part.tobytes() for part in parts)
+
+    def __hash__(self) -> int:
+        return hash(self._content)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _ByContent) and self._content == other._content
+
+
+# An explainer asks for the same graph at each of its hundreds of steps.
+@lru_cache(maxsize=4)
+def _solve_component(component: _ByContent, count: int) -> tuple[Floats, Floats]:
+    laplacian = component.matrix
+    if laplacian.shape[0] <= max(_DENSE_UP_TO_NODES, 4 * count):
+        return linalg.eigh(laplacian.toarray(), subset_by_index=(0, count - 1))
+    vectors = _top_eigenvectors(_reversed_spectrum(laplacian), count)
+    values = np.einsum("nk,nk->k", vectors, laplacian @ vectors)
+    order = np.argsort(values, kind="stable")
+    return values[order], vectors[:, order]
+
+
+def _reversed_spectrum(laplacian: sparse.csr_array) -> sparse_linalg.LinearOperator:
+    """A positive operator with the same eigenvectors, whose largest values are the wanted ones.
+
+    Long thin graphs have crowded eigenvalues, which an inverse pulls apart, and they are cheap to
+    factorise. On well-knit graphs it is the other way round.
+    """
+    size = laplacian.shape[0]
+    identity = sparse.eye_array(size)
+    place = np.argsort(csgraph.reverse_cuthill_mckee(laplacian, symmetric_mode=True))
+    rows, columns = laplacian.tocoo().coords
+    bandwidth = float(np.abs(place[rows] - place[columns]).max())
+    cycles = (laplacian.nnz - size) / 2 - size + 1
+    if min(size * bandwidth**2, cycles**3) > _FACTORISED_UP_TO_STEPS:
+        return sparse_linalg.aslinearoperator(2 * identity - laplacian)
+    shifted = (laplacian + _SHIFT * identity).tocsc()
+    factors = sparse_linalg.splu(
+        shifted, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}
+    )
+    return sparse_linalg.LinearOperator((size, size), factors.solve, dtype=np.float64)
+
+
+def _top_eigenvectors(operator: sparse_linalg.LinearOperator, count: int) -> Floats:
+    """One Krylov space can miss copies of a repeated value, so look beside what it found."""
+    rng = np.random.default_rng(0)
+    size = operator.shape[0]
+    values, vectors = sparse_linalg.eigsh(
+        operator, count, which="LA", v0=rng.normal(size=size), tol=1e-10
+    )
+    while True:
+        found = sparse_linalg.aslinearoperator(vectors)
+        beside = sparse_linalg.aslinearoperator(sparse.eye_array(size)) - found @ found.T
+        value, vector = sparse_linalg.eigsh(
+            beside @ operator @ beside, 1, which="LA", v0=rng.normal(size=size), tol=1e-10
+        )
+        weakest = values.argmin()
+        if value[0] <= values[weakest] * (1 + 1e-8):
+            return vectors
+        values[weakest], vectors[:, weakest] = value[0], vector[:, 0]
+
+
+def _with_stable_signs(vectors: Floats) -> Floats:
+    """The cubes sum to a positive number, whatever the node order.
+
+    Where they cancel, as on a mirror-symmetric graph, the first entry that is not 0 is positive.
+    """
+    skew = (vectors * vectors * vectors).sum(axis=1, keepdims=True)
+    first = np.take_along_axis(vectors, (np.abs(vectors) > TIE).argmax(axis=1, keepdims=True), 1)
+    return vectors * np.sign(np.where(np.abs(skew) > TIE, skew, first))
