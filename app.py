@@ -14,6 +14,9 @@ def main() -> None:
             page("graph", "Graph", "hub", default=True),
             page("train", "Train", "model_training"),
         ],
+        "Look inside": [
+            page("messages", "Messages", "conversion_path"),
+        ],
     }
     run_page(st.navigation(groups, position="top"))
 

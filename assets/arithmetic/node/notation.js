@@ -1,0 +1,146 @@
+// Writes a quantity as a formula: in symbols, under the nodes' names, or in one channel's values.
+
+import { element, span } from "../../canvas/dom.js";
+import { counted, short } from "../parts.js";
+
+const LONGEST_NAME = 9;
+const SYMBOL = /^(.+?)(?:\^([^_]+))?(?:_(.+))?$/u;
+
+export const clipped = (name, most = LONGEST_NAME) => (name.length > most ? `${name.slice(0, most - 1)}…` : name);
+
+const sign = (text) => span("sign", text);
+const word = (text) => span("word", text);
+const bracketed = (parts, [open, close] = "()") => [span("bracket", open), ...parts, span("bracket", close)];
+const parted = (lists, between) => lists.flatMap((list, place) => (place ? [between(place), ...list] : list));
+
+export class Notation {
+  /** `level` is "symbols", "names" or "values". `pick` is called with a number that is clicked. */
+  constructor(sheet, link, level, pick = null) {
+    Object.assign(this, { sheet, link, level, pick });
+  }
+
+  /** What a quantity is made of. `senders` are those for whom j stands. */
+  expansion(quantity, channel = 0, senders = this.#sendersOf(quantity)) {
+    const write = (term, place = channel) =>
+      this.term(term, Math.floor((place * term.value.length) / quantity.value.length), senders);
+    const { kind, terms } = quantity;
+    const tight = (term) => (isLoose(term, this.level) ? bracketed(write(term)) : write(term));
+    switch (kind) {
+      case "sum":
+        return parted(terms.map((term) => write(term)), (place) => sign(quantity.signs[place] < 0 ? "−" : "+"));
+      case "product":
+        return [span("together", ...parted(terms.map(tight), () => this.#times(quantity)))];
+      case "applied":
+      case "rescaled":
+        return [word(quantity.function ?? "norm"), ...bracketed(write(terms[0]))];
+      case "gathered":
+        return this.#gathered(quantity, channel);
+      case "joined":
+        if (this.level === "values") return this.term(...partAt(quantity, channel), senders);
+        return bracketed(parted(terms.map((term) => write(term)), () => sign("‖")), "[]");
+    }
+    if (this.level === "values") return [this.number(quantity, channel)];
+    if (kind === "quantity") return [word("update"), ...bracketed(parted(terms.map((term) => write(term)), comma))];
+    if (/^[a-z]{3,}/.test(quantity.matrix)) return [word(quantity.matrix), ...bracketed(write(terms[0]))];
+    return [span("together", this.symbol(quantity.matrix, "learned matrix", senders), ...tight(terms[0]))];
+  }
+
+  /** A quantity as it stands inside another. */
+  term(quantity, channel = 0, senders = this.#sendersOf(quantity)) {
+    if (!quantity.symbol) return this.expansion(quantity, channel, senders);
+    if (this.level === "values") return [this.number(quantity, channel)];
+    return [this.symbol(quantity.symbol, quantity.title, senders)];
+  }
+
+  symbol(text, title, senders) {
+    const [, letter, above, below] = SYMBOL.exec(text);
+    const { node } = this.sheet;
+    const names = { i: node.name, j: senders[0]?.name ?? "j" };
+    const owned = ["i", "j", "ij"].includes(below);
+    const spelled = owned && this.level !== "symbols";
+    // The receiver's name would double the length of every coefficient, and is on the left already.
+    const ends = below === "ij" && node.name.length > 3 ? "j" : below;
+    const lower = spelled ? [...ends].map((end) => clipped(names[end])).join(",") : below;
+    const scripts = [above && element("sup", {}, above), lower && element("sub", { className: spelled ? "own" : "" }, lower)];
+    const made = element("span", { className: "symbol", title }, span(letter.length > 2 ? "word" : "letter", letter));
+    if (above || lower) made.append(span(above && lower ? "scripts" : "script", ...scripts));
+    if (owned) return below === "i" ? this.link.tie(made, node.ids) : this.tieSenders(made, senders);
+    return letter.startsWith("u") ? this.link.tie(made, this.sheet.everyone ?? []) : made;
+  }
+
+  number(quantity, channel) {
+    const value = quantity.value[channel];
+    const made = element("button", { type: "button", className: "number", title: quantity.title }, signed(value));
+    made.onclick = () => this.pick(quantity, channel);
+    made.quantity = quantity;
+    return quantity.sender ? this.tieSenders(made, [quantity.sender]) : made;
+  }
+
+  tieSenders(made, senders) {
+    const arcs = senders.flatMap((sender) => arcsOf(sender, this.sheet.node));
+    return this.link.tie(made, senders.flatMap(({ ids }) => ids), arcs);
+  }
+
+  #sendersOf(quantity) {
+    return quantity.sender ? [quantity.sender] : [];
+  }
+
+  #times({ terms }) {
+    if (this.level === "values") return span("times", "×");
+    const isFactor = terms.some((term) => term.kind === "given" && term.value.length < 17 && !/^h/.test(term.symbol));
+    return isFactor ? span("thin") : span("times", "⊙");
+  }
+
+  #gathered(quantity, channel) {
+    const { aggregation, terms, senders, others } = quantity;
+    const everyone = others ? [...senders, others] : senders;
+    const adds = ["sum", "mean"].includes(aggregation);
+    if (this.level === "symbols") {
+      const operator = span("operator", adds ? span("big", "∑") : word(aggregation), span("under", quantity.over));
+      const message = terms.length ? this.term(terms[0], 0, everyone) : [this.symbol("m_j", "a message", [])];
+      return [span("together", this.tieSenders(operator, everyone), ...message)];
+    }
+    if (!terms.length) return [element("span", { className: "rest", title: "no message arrives" }, "0")];
+    const listed = terms.map((term, place) => [
+      this.tieSenders(span("message", ...this.term(term, channel, [senders[place]])), [senders[place]]),
+    ]);
+    if (aggregation === "var" && this.level === "values") return this.#moments(quantity, channel);
+    if (others) listed.push([this.#others(others, others.value[channel])]);
+    return adds ? parted(listed, () => sign("+")) : [word(aggregation), ...bracketed(parted(listed, comma))];
+  }
+
+  /** The mean of the squares, less the square of the mean. */
+  #moments({ terms, others }, channel) {
+    const count = String(terms.length + (others?.count ?? 0));
+    const mean = (power, rest) => {
+      const listed = terms.map((term) => [span("together", this.number(term, channel), power && element("sup", {}, power))]);
+      if (others) listed.push([this.#others(others, rest[channel])]);
+      return [...bracketed(parted(listed, () => sign("+"))), span("times", "/"), word(count)];
+    };
+    return [...mean("2", others?.squares), sign("−"), ...bracketed(mean("", others?.value)), element("sup", {}, "2")];
+  }
+
+  #others(others, value) {
+    const label = counted(others.count, "other");
+    const made = element("span", { className: "rest", title: label }, this.level === "values" ? signed(value) : label);
+    return this.tieSenders(made, [others]);
+  }
+}
+
+export const signed = (value) => (value < 0 ? `(${short(value)})` : short(value));
+
+export const arcsOf = (sender, node) => sender.ids.flatMap((from) => node.ids.map((to) => [from, to]));
+
+const comma = () => span("comma", ",");
+
+const isLoose = ({ kind, symbol, terms }, level) =>
+  !symbol && ((kind === "sum" && terms.length > 1) || (kind === "gathered" && level !== "symbols"));
+
+/** The part of a joined vector that holds a channel, and the channel's place in it. */
+export function partAt(quantity, channel) {
+  if (quantity.kind !== "joined") return [quantity, channel];
+  for (const part of quantity.terms) {
+    if (channel < part.value.length) return part.symbol ? [part, channel] : partAt(part, channel);
+    channel -= part.value.length;
+  }
+}

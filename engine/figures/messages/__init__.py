@@ -1,0 +1,1 @@
+"""Pictures of message passing: animations for the canvas, and the numbers beside it."""

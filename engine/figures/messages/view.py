@@ -1,0 +1,27 @@
+"""What a view of the Messages page consists of."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from engine.figures.animation import Animation
+from engine.figures.scene import Scene
+from engine.figures.wire import Json
+from engine.graphs.arrays import Ints
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    animation: Animation
+    panel: Json
+    """The numbers beside the canvas. Its "kind" names the module in assets/arithmetic/panels."""
+    focus: Ints | None = None
+    note: str = ""
+
+    def on(self, scene: Scene) -> Scene:
+        focus = None if scene.graph.molecular else self.focus
+        return replace(scene, animation=self.animation, focus=focus)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
