@@ -34,12 +34,15 @@ export class Camera {
     return [pose.x + (x - this.width / 2) / pose.scale, pose.y - (y - this.height / 2) / pose.scale];
   }
 
+  roomInside({ left, right, top, bottom }) {
+    return { width: Math.max(60, this.width - left - right), height: Math.max(60, this.height - top - bottom) };
+  }
+
   /** The pose that shows all the points inside the margins. */
   poseFor(points, margins, largestScale) {
     const { left, right, low, high } = bounds(points.length ? points : [{ x: 0, y: 0 }]);
-    const across = Math.max(60, this.width - margins.left - margins.right);
-    const down = Math.max(60, this.height - margins.top - margins.bottom);
-    const scale = Math.min(across / (right - left), down / (high - low), largestScale);
+    const { width, height } = this.roomInside(margins);
+    const scale = Math.min(width / (right - left), height / (high - low), largestScale);
     return {
       x: (left + right) / 2 - (margins.left - margins.right) / 2 / scale,
       y: (low + high) / 2 + (margins.top - margins.bottom) / 2 / scale,

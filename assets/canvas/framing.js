@@ -1,8 +1,8 @@
 // Decides when the view moves, and how large nodes are drawn in it.
 
 import { Camera } from "./camera.js";
-import { clamp } from "./maths.js";
-import { spreadApart, typicalGap } from "./spacing.js";
+import { bounds, clamp, typicalGap } from "./maths.js";
+import { MOST_UNFOLDED, unfold } from "./unfold.js";
 
 /** Views by graph name. A module outlives a change of page, so they do too. */
 const remembered = new Map();
@@ -14,12 +14,13 @@ export class Framing {
   camera = new Camera();
   /** The usual distance between neighbouring nodes, in the graph's units. */
   gap = 1;
-  /** Where crowded nodes of the focus are shown instead, by id. Never reported. */
+  /** Where the nodes of an unfolded focus are shown, by id. Never reported. */
   nudges = new Map();
   #focusGap = 1;
   #focusKey = "";
   #places = null;
   #model = null;
+  #waypoints = [];
   #margins;
 
   constructor(margins) {
@@ -27,10 +28,10 @@ export class Framing {
   }
 
   /** Takes a new or restyled model. After the user's own edit, the view holds still. */
-  adopt(model, { rebuilt, edited }) {
+  adopt(model, waypoints, { rebuilt, edited }) {
     const first = this.#model === null;
     if (first) this.#recall(model.data.name);
-    this.#model = model;
+    [this.#model, this.#waypoints] = [model, waypoints];
     if (edited) this.camera.automatic = false;
     const fresh = rebuilt && !edited && !this.#sameDrawing(model);
     if (rebuilt) this.#places = new Map(model.nodes.map(({ id, x, y }) => [id, { x, y }]));
@@ -38,10 +39,11 @@ export class Framing {
     const focusKey = JSON.stringify(this.#focus().map((node) => node.id));
     const refocused = focusKey !== this.#focusKey;
     this.#focusKey = focusKey;
-    if (fresh || refocused) this.#spreadFocus();
+    if (fresh || refocused) this.#unfoldFocus();
     for (const [id, place] of this.nudges) Object.assign(model.byId.get(id) ?? {}, place);
     const reframe = refocused && !edited && (this.camera.automatic || this.#focus().length > 0);
-    if (fresh || reframe || (first && this.camera.automatic)) this.fit(!fresh && !first);
+    const outgrown = () => first || ![...(rebuilt ? model.nodes : []), ...waypoints].every((point) => this.#inView(point));
+    if (fresh || reframe || (this.camera.automatic && outgrown())) this.fit(!fresh && !first);
   }
 
   fit(glide, everything = false) {
@@ -65,10 +67,8 @@ export class Framing {
   /** Brings a node into view; with `closer`, also near enough to read. */
   reveal(node, closer = false) {
     const { camera } = this;
-    const [x, y] = [camera.screenX(node.x), camera.screenY(node.y)];
-    const inside = x > 24 && x < camera.width - 24 && y > 24 && y < camera.height - 24;
     const tooSmall = closer && this.radii().plain < 5 && !node.focused;
-    if (inside && !tooSmall) return;
+    if (this.#inView(node) && !tooSmall) return;
     camera.automatic = false;
     camera.moveTo({ x: node.x, y: node.y, scale: tooSmall ? 22 / this.gap : camera.pose.scale }, true);
   }
@@ -77,9 +77,11 @@ export class Framing {
     const { scale } = this.camera.pose;
     const count = this.#model.nodes.length;
     const smallest = clamp(70 / Math.sqrt(count + 1), count > 6000 ? 1.1 : 2.1, 5);
-    const plain = clamp(0.35 * this.gap * scale, smallest, LARGEST_RADIUS);
+    // Long names go beside their nodes, and need the room.
+    const share = this.#model.shortNames ? 0.35 : 0.27;
+    const plain = clamp(share * this.gap * scale, smallest, LARGEST_RADIUS);
     if (count <= SMALL_GRAPH || !this.nudges.size) return { plain, focused: plain };
-    const focused = clamp(0.3 * this.#focusGap * scale, plain, LARGEST_RADIUS - 2);
+    const focused = clamp(0.85 * share * this.#focusGap * scale, plain, LARGEST_RADIUS - 2);
     return { plain: Math.min(plain, Math.max(smallest, focused * 0.45)), focused };
   }
 
@@ -115,13 +117,19 @@ export class Framing {
     [this.#focusKey, this.#focusGap] = [view.focusKey, view.focusGap];
   }
 
+  #inView(node) {
+    const { camera } = this;
+    const [x, y] = [camera.screenX(node.x), camera.screenY(node.y)];
+    return x > 24 && x < camera.width - 24 && y > 24 && y < camera.height - 24;
+  }
+
   #focus() {
     return this.#model.nodes.filter((node) => node.focused);
   }
 
   #poseFor(nodes) {
     const widestGap = this.#model.data.molecular ? 74 : nodes.length > 1 ? 150 : 100;
-    return this.camera.poseFor(nodes, this.#margins(), widestGap / this.gap);
+    return this.camera.poseFor(nodes.concat(this.#waypoints), this.#margins(), widestGap / (this.nudges.size ? this.#focusGap : this.gap));
   }
 
   /** Whether most nodes are where they were, as after an edit and unlike after a new layout. */
@@ -134,14 +142,19 @@ export class Framing {
     return stayed.length * 2 >= Math.max(nodes.length, this.#places.size);
   }
 
-  #spreadFocus() {
+  #unfoldFocus() {
     this.nudges = new Map();
     const focus = this.#focus();
-    if (this.#model.nodes.length <= SMALL_GRAPH || !focus.length) return;
-    const { width, height } = this.camera;
-    const room = clamp(0.55 * Math.sqrt((width * height) / focus.length), 10, 84);
-    const places = spreadApart(focus, room / this.#poseFor(focus).scale);
-    this.#focusGap = typicalGap(places);
+    const large = this.#model.nodes.length > SMALL_GRAPH && !this.#model.data.molecular;
+    if (!large || !focus.length || focus.length > MOST_UNFOLDED) return;
+    // It stays where it was in the graph, and covers about as much of it.
+    const { scale } = this.camera.poseFor(focus, this.#margins(), 40 / this.gap);
+    const { left, right, low, high } = bounds(focus);
+    const places = unfold(focus, this.camera.roomInside(this.#margins())).map(({ x, y }) => ({
+      x: (left + right) / 2 + x / scale,
+      y: (low + high) / 2 + y / scale,
+    }));
+    this.#focusGap = focus.length > 1 ? typicalGap(places) : this.gap * 4;
     this.nudges = new Map(focus.map((node, place) => [node.id, places[place]]));
   }
 }

@@ -7,6 +7,7 @@ import { isEdit } from "./editor/operations.js";
 import { Framing } from "./framing.js";
 import { Pointer } from "./input/pointer.js";
 import { Viewer } from "./input/viewer.js";
+import { Linking, broadcastHover } from "./linking.js";
 import { buildModel, selectedEdges, selectedNodes } from "./model.js";
 import { outboxFor } from "./outbox.js";
 import { Chrome } from "./panels/chrome.js";
@@ -14,7 +15,7 @@ import { describe } from "./panels/tooltip.js";
 import { Player } from "./player/player.js";
 import { probeOf } from "./probe.js";
 import { Renderer } from "./renderer.js";
-import { dress } from "./styling.js";
+import { dress, waypoints } from "./styling.js";
 
 const moveEvent = (places) => ({ type: "move", ids: [...places.keys()], points: [...places.values()] });
 
@@ -22,7 +23,7 @@ export class GraphCanvas {
   model = null;
   selection = { nodes: [], edges: [] };
   root = box("hopscope-canvas");
-  frameRequest = null;
+  #frameRequest = null;
   #renderer = new Renderer();
   #received = {};
   #graph = null;
@@ -46,6 +47,7 @@ export class GraphCanvas {
     this.viewer = new Viewer(this);
     this.editor = new Editor(this, stage);
     this.pointer = new Pointer(this, this.#surface);
+    this.linking = new Linking(this);
     stage.append(this.player.readout);
     this.root.append(stage, this.player.bar);
     this.root.probe = probeOf(this);
@@ -87,9 +89,10 @@ export class GraphCanvas {
   }
 
   destroy() {
-    cancelAnimationFrame(this.frameRequest);
+    cancelAnimationFrame(this.#frameRequest);
     this.#observer.disconnect();
-    this.outbox.detach();
+    this.linking.end();
+    this.outbox.detach(this.root.parentNode);
   }
 
   /** Sends events that belong together, and shows their effect at once. */
@@ -117,7 +120,10 @@ export class GraphCanvas {
 
   hover(hit, point) {
     const item = (found) => found?.node ?? found?.edge ?? found?.hull;
-    if (item(hit) !== item(this.#hovered)) this.redraw();
+    if (item(hit) !== item(this.#hovered)) {
+      broadcastHover(hit);
+      this.redraw();
+    }
     this.#hovered = hit;
     this.#surface.dataset.over = hit?.node ? "node" : hit?.edge ? "edge" : "";
     if (hit) this.chrome.tooltip.show(describe(hit, this), point);
@@ -158,7 +164,7 @@ export class GraphCanvas {
   }
 
   redraw() {
-    this.frameRequest ??= requestAnimationFrame((now) => this.#frame(now));
+    this.#frameRequest ??= requestAnimationFrame((now) => this.#frame(now));
   }
 
   /** The page's selection wins, once it has heard of every click. */
@@ -181,7 +187,7 @@ export class GraphCanvas {
     this.chrome.show(this);
     this.editor.show();
     this.#measure();
-    this.framing.adopt(this.model, { rebuilt, edited });
+    this.framing.adopt(this.model, waypoints(this.look, this.player.animation), { rebuilt, edited });
     this.#placeHeld();
     this.#renderer.stale = true;
     // At once, as the next pointer event must find the new nodes on screen.
@@ -207,19 +213,27 @@ export class GraphCanvas {
     this.#measure();
     const { camera } = this.framing;
     if (!this.model || (camera.width === width && camera.height === height)) return;
+    if (width === 0) {
+      // It was mounted out of sight, as in a closed tab, where nothing could be framed.
+      this.framing = new Framing(() => this.chrome.margins());
+      return this.#refresh({ rebuilt: true, edited: false });
+    }
     if (automatic) this.framing.fit(false);
     this.#frame(performance.now());
   }
 
   #frame(now) {
-    cancelAnimationFrame(this.frameRequest);
-    this.frameRequest = null;
-    if (!this.root.isConnected) return;
+    cancelAnimationFrame(this.#frameRequest);
+    this.#frameRequest = null;
+    if (!this.root.isConnected || !this.framing.camera.width) return;
     const { model, look, theme, framing, selection } = this;
     const { camera, gap } = framing;
     camera.advance(now);
     const motion = this.player.advance(now);
-    const marks = { nodes: this.selectedNodes, edges: selectedEdges(model, selection), hovered: this.#hovered };
+    const marks = {
+      ...{ nodes: this.selectedNodes, edges: selectedEdges(model, selection) },
+      ...{ hovered: this.#hovered, linked: this.linking.lit(model) },
+    };
     const links = look.links.map((link) => {
       return { ...link, source: model.nodeRows[link.source], target: model.nodeRows[link.target], bend: 0 };
     });

@@ -1,4 +1,5 @@
 export const TURN = 2 * Math.PI;
+const GAP_SAMPLE = 160;
 
 export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 
@@ -28,6 +29,22 @@ export function cheapest(items, cost) {
     if (found < lowest) [best, lowest] = [item, found];
   }
   return best;
+}
+
+/** The median distance to the nearest other point; 1 if no two points differ. */
+export function typicalGap(points) {
+  const stride = Math.ceil(points.length / GAP_SAMPLE);
+  const gaps = [];
+  for (let place = 0; place < points.length; place += stride) {
+    const { x, y } = points[place];
+    let nearest = Infinity;
+    for (const other of points) {
+      const squared = (other.x - x) ** 2 + (other.y - y) ** 2;
+      if (squared > 0 && squared < nearest) nearest = squared;
+    }
+    if (nearest < Infinity) gaps.push(Math.sqrt(nearest));
+  }
+  return gaps.sort((one, other) => one - other)[gaps.length >> 1] ?? 1;
 }
 
 export function formatNumber(value, digits = 4) {

@@ -2,9 +2,11 @@
 
 import { applyEdit } from "./editor/operations.js";
 
+const LONGEST_INSIDE = 4;
+
 export function makeNode(id, x, y, row = -1) {
   return {
-    ...{ id, name: id, row, x, y, holder: false, painted: undefined, edges: [], hulls: [] },
+    ...{ id, name: id, row, x, y, letters: 0, holder: false, painted: undefined, edges: [], hulls: [] },
     ...{ sx: 0, sy: 0, radius: 0, focused: false, lifted: false, base: null, look: null },
   };
 }
@@ -25,6 +27,7 @@ export function buildModel(data, edits) {
   const model = { data, nodeRows, edgeRows, byId, nodes: [...nodeRows], edges: [...edgeRows] };
   for (const edit of edits) applyEdit(model, edit);
   connect(model);
+  measureNames(model);
   model.hulls = data.hyperedges.map((hyperedge, row) => makeHull(model, hyperedge, row));
   model.byDegree = [...model.nodes].sort((one, other) => other.edges.length - one.edges.length);
   return model;
@@ -59,6 +62,17 @@ function connect({ nodes, edges }) {
       const centre = edge.source === edge.target ? 0 : (bundle.length - 1) / 2;
       edge.bend = (place - centre) * side * squeeze;
     });
+  }
+}
+
+/** Short names go inside their nodes, at one size, if most of the graph's names are short. */
+function measureNames(model) {
+  const lengths = Int32Array.from(model.nodes, (node) => node.name.length).sort();
+  const usual = lengths[Math.floor(lengths.length * 0.7)] ?? 1;
+  model.shortNames = usual <= LONGEST_INSIDE;
+  for (const node of model.nodes) {
+    const letters = Math.max(usual, node.name.length);
+    node.letters = letters <= LONGEST_INSIDE && !node.holder ? letters : Infinity;
   }
 }
 

@@ -9,7 +9,7 @@ export async function mount(host) {
   const parent = host.parentElement;
   if (!mounted.has(parent)) mounted.set(parent, create(parent, host.data.settings.key));
   const canvas = await mounted.get(parent);
-  canvas.update(host);
+  if (canvas.root.isConnected) canvas.update(host);
   // Streamlit also runs this when a newer call overtakes a pending one.
   return () => {
     if (!canvas.root.isConnected) canvas.destroy();

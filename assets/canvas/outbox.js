@@ -49,7 +49,8 @@ class Outbox {
     return { done: done.flatMap((action) => action.events), refusal: isNew ? refusal : "" };
   }
 
-  detach() {
+  detach(parent) {
+    if (this.#host?.parentElement !== parent) return;
     if (this.#revision > this.#sent) this.#flush();
     this.#host = null;
   }

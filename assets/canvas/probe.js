@@ -17,6 +17,7 @@ export function probeOf(canvas) {
         edges: model.edges.length,
         selected: canvas.selectedNodes.map((node) => node.id),
         selected_edges: selection.edges,
+        lit: canvas.linking.lit(model).nodes.map((node) => node.id),
         step: line?.index ?? null,
         steps: player.animation?.steps.length ?? 0,
         playing: line?.playing ?? false,
@@ -30,7 +31,8 @@ export function probeOf(canvas) {
     nodePoint(id) {
       const { camera } = canvas.framing;
       const node = canvas.model?.byId.get(id);
-      return node && onPage({ x: camera.screenX(node.x), y: camera.screenY(node.y) });
+      const place = node?.look.place ?? node;
+      return node && onPage({ x: camera.screenX(place.x), y: camera.screenY(place.y) });
     },
     edgePoint(one, other) {
       const edge = canvas.model?.edges.find(

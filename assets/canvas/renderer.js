@@ -4,14 +4,15 @@
 import { element } from "./dom.js";
 import { paintEdges, paintLinks } from "./paint/edges.js";
 import { paintHulls } from "./paint/hulls.js";
-import { Room, paintEdgeLabels, paintHullNames, paintNames } from "./paint/labels.js";
-import { paintEdgeMarks, paintNodeMarks } from "./paint/marks.js";
+import { Room, paintChosenName, paintEdgeLabels, paintHullNames, paintNames } from "./paint/labels.js";
+import { paintEdgeMarks, paintLitArcs, paintNodeMarks } from "./paint/marks.js";
 import { paintMolecule } from "./paint/molecule.js";
 import { paintArcTags, paintMotion, paintPins } from "./paint/motion.js";
 import { paintNodes } from "./paint/nodes.js";
 
 const MOST_REDRAWN_LIVE = 1500;
 const MOST_ON_TOP = 400;
+const MOST_NUMBERED = 90;
 const SETTLE_MS = 130;
 const MARGIN = 60;
 
@@ -30,6 +31,7 @@ export class Renderer {
     project(frame);
     const visible = visibleParts(frame);
     const view = describeView(frame, visible);
+    this.stale ||= Boolean(frame.motion?.movesHulls);
     if (camera.pose !== this.#lastMove.pose) this.#lastMove = { pose: camera.pose, time: now };
     const moved = camera.pose !== this.#painted.pose;
     const heavy = Math.max(this.#painted.count, visible.edges.length) > MOST_REDRAWN_LIVE;
@@ -80,8 +82,9 @@ function cleared(layer) {
 
 function project({ model, camera, radii }) {
   for (const node of model.nodes) {
-    node.sx = camera.screenX(node.x);
-    node.sy = camera.screenY(node.y);
+    const { x, y } = node.look.place ?? node;
+    node.sx = camera.screenX(x);
+    node.sy = camera.screenY(y);
     node.radius = (node.focused ? radii.focused : radii.plain) * node.look.size;
   }
 }
@@ -115,6 +118,7 @@ function paintOverlay(context, frame, visible, view) {
   paintLinks(context, links, view);
   const lit = paintEdgeMarks(context, marks, view);
   if (motion) paintMotion(context, motion, view);
+  paintLitArcs(context, marks.linked.arcs, view);
   if (!view.molecular) {
     const raised = new Set([...lifted(visible.nodes), ...lit, ...marks.nodes]);
     paintNodes(context, view.nodesOnTop ? visible.nodes : [...raised], view);
@@ -133,8 +137,8 @@ function paintText(context, { model, camera, marks, motion, links, panels }, vis
     room.take({ x: sx - half, y: sy - half, width: 2 * half, height: 2 * half });
   }
   if (motion) paintPins(context, motion, room, view);
-  const chosen = marks.nodes.length === 1 ? marks.nodes : [];
-  paintNames(context, chosen, room, view, true);
+  const chosen = marks.nodes.length === 1 && !view.molecular ? marks.nodes[0] : null;
+  if (chosen) paintChosenName(context, chosen, room, view);
   if (motion) paintArcTags(context, motion, room, view);
   const labelled = [
     ...links.map((link) => [link, link.label]),
@@ -145,8 +149,10 @@ function paintText(context, { model, camera, marks, motion, links, panels }, vis
   ];
   paintEdgeLabels(context, labelled.filter(([, text]) => text), room, view);
   if (model.hulls.length <= 200) paintHullNames(context, model.hulls, room, view);
-  // Bare numbers beside dots say nothing, so they wait until the nodes are of some size.
-  const smallest = model.data.names || /\D/.test(model.nodes[0]?.id) ? 2.5 : 5.5;
-  const named = new Set(bright.filter((node) => node.radius >= smallest && node !== chosen[0]));
+  if (view.molecular) return;
+  // A crowd of bare numbers says nothing, so they wait until few are in view.
+  const wordy = /\D/.test(model.nodes[0]?.name);
+  if (!wordy && bright.length > MOST_NUMBERED) return;
+  const named = new Set(bright.filter((node) => node.radius >= 2.5 && node !== chosen));
   if (named.size) paintNames(context, model.byDegree.filter((node) => named.has(node)), room, view);
 }

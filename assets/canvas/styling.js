@@ -2,7 +2,7 @@
 
 import { fromHex, onRamp } from "./colour.js";
 
-const OUT_OF_FOCUS = 0.13;
+const OUT_OF_FOCUS = 0.11;
 const HUES = 8;
 
 /** Once the hues run out, classes differ in shape as well. */
@@ -29,6 +29,8 @@ export function restyle(look, style, entry, theme) {
     if (typeof given === "number") look[name] = Math.max(0, given);
   }
   if (typeof style.width === "number" || style.width?.[entry] >= 0) look.exact = true;
+  const [x, y] = style.places?.slice(2 * entry, 2 * entry + 2) ?? [null, null];
+  if (x !== null && y !== null) look.place = { x, y };
   if (style.labels) look.label = style.labels[entry];
   for (const name of ["fill", "ring", "colour"]) {
     const colouring = style[name];
@@ -39,6 +41,13 @@ export function restyle(look, style, entry, theme) {
     look[`${name}Shape`] = colouring.kind === "class" ? shapeOf(colouring.values[entry]) : 0;
   }
   return look;
+}
+
+/** Every place to which a style or a step sends a node. */
+export function waypoints(look, animation) {
+  const lists = [look, ...(animation?.steps ?? [])].map((style) => style.nodes?.places ?? []);
+  const points = lists.flatMap((list) => list.flatMap((x, at) => (at % 2 ? [] : { x, y: list[at + 1] })));
+  return points.filter(({ x, y }) => x !== null && y !== null);
 }
 
 export function dress(model, look, theme) {

@@ -57,10 +57,26 @@ class Redo:
     pass
 
 
-Event = Selection | Find | Open | Undo | Redo | Edit
+@dataclass(frozen=True)
+class Gesture:
+    """Edits that belong together, and are undone together."""
+
+    edits: tuple[Edit, ...]
 
 
-def read_event(raw: object) -> Event:
+Request = Selection | Find | Open | Undo | Redo
+Event = Gesture | Request
+
+
+def read_action(raw: list[object]) -> list[Event]:
+    """An action's edits come first, since its selection may name a node that they add."""
+    parts = [_read_part(one) for one in raw]
+    edits = tuple(part for part in parts if not isinstance(part, Request))
+    requests = [part for part in parts if isinstance(part, Request)]
+    return [Gesture(edits), *requests] if edits else [*requests]
+
+
+def _read_part(raw: object) -> Request | Edit:
     match raw:
         case {"type": "select", "nodes": nodes, "edges": edges}:
             return Selection(_ids(nodes), _edge_ids(edges))
@@ -121,17 +137,20 @@ class Inbox:
     """The server's end of a canvas's queue.
 
     The browser numbers each action, and repeats it in every message until it is acknowledged.
-    An action holds one or more events, which belong together and are undone together.
     """
 
+    interruption: type[BaseException]
+    """What cuts a handler short when a newer run starts. Only then is an event tried again."""
     token: str = field(default_factory=lambda: secrets.token_hex(8))
     """Tells this inbox from one that a restart ended, to which an old message may be addressed."""
     acknowledged: int = 0
     refused: int = 0
     refusal: str = ""
+    _handled: int = 0
+    """How many events of an interrupted action are already done."""
     _lock: Lock = field(default_factory=Lock)
 
-    def deliver(self, message: object, handle: Callable[[list[Event]], None]) -> bool:
+    def deliver(self, message: object, handle: Callable[[Event], None]) -> bool:
         """Hand over each action that is new, and say whether there was one."""
         with self._lock:
             before = self.acknowledged
@@ -148,15 +167,17 @@ class Inbox:
                 return actions
         return []
 
-    def _run(
-        self, revision: int, events: list[object], handle: Callable[[list[Event]], None]
-    ) -> None:
+    def _run(self, revision: int, events: list[object], handle: Callable[[Event], None]) -> None:
+        interrupted = False
         try:
-            handle([read_event(event) for event in events])
+            for event in read_action(events)[self._handled :]:
+                handle(event)
+                self._handled += 1
         except UserError as error:
             self.refused, self.refusal = revision, str(error)
-        except Exception:
-            # A fault must not block the queue. An interrupted script is no Exception: it retries.
-            self.acknowledged = revision
+        except self.interruption:
+            interrupted = True
             raise
-        self.acknowledged = revision
+        finally:
+            if not interrupted:
+                self.acknowledged, self._handled = revision, 0

@@ -114,6 +114,7 @@ class LookWriter:
             "rows": rows,
             "fill": self._colouring(style.fill, entries),
             "ring": self._colouring(style.ring, entries),
+            "places": None if style.places is None else numbers(entries.array(style.places), 10),
             "size": entries.numbers(style.size),
             "opacity": entries.numbers(style.opacity),
             "glow": entries.numbers(style.glow),

@@ -12,7 +12,7 @@ from engine.graphs.arrays import Floats, Ints
 from engine.graphs.table import Categories
 
 # After Okabe and Ito's set for colour-blind readers, adjusted to show on white and on near-black.
-HUES = ("#2b7bd0", "#f0a01e", "#12a57c", "#d679b0", "#6cc4f0", "#d9541e", "#e3d43f", "#7d6a9c")
+HUES = ("#2b7bd0", "#eb9a1a", "#12a57c", "#d679b0", "#6cc4f0", "#d24e1c", "#eee04e", "#6f5a8c")
 _SHADES = ((0, 0.0), (255, 0.45), (0, 0.32), (128, 0.5))
 
 

@@ -24,6 +24,8 @@ class NodeStyle:
     opacity: Floats | float | None = None
     glow: Floats | float | None = None
     """From 0 to 1: a soft light in the accent colour."""
+    places: Floats | None = None
+    """Shape (rows, 2), in the graph's units: where the nodes are shown instead. Edges follow."""
 
     @property
     def colourings(self) -> tuple[Colouring, ...]:

@@ -11,12 +11,13 @@ import streamlit as st
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Mount
 from starlette.staticfiles import StaticFiles
+from streamlit.runtime.scriptrunner import StopException
 
-from engine.figures.events import Event, Find, Inbox, Open, Redo, Undo
+from engine.figures.events import Event, Find, Gesture, Inbox, Open, Redo, Undo
 from engine.figures.excerpt import too_large
 from engine.figures.payload import scene_payload
 from engine.figures.scene import Scene, Selection
-from engine.graphs.edits import Edit, MoveNodes
+from engine.graphs.edits import MoveNodes
 from engine.graphs.record import Graph
 from engine.locations import app_folder
 
@@ -67,25 +68,16 @@ class _Handlers:
     on_open: Callable[[str], object] | None
     editor: Editor | None
 
-    def __call__(self, events: list[Event]) -> None:
-        edits: list[Edit] = [
-            event
-            for event in events
-            if not isinstance(event, Selection | Find | Open | Undo | Redo)
-        ]
-        if edits and self.editor:
-            self.editor.on_edit(*edits)
-        for event in events:
-            self._notify(event)
-
-    def _notify(self, event: Event) -> None:
+    def __call__(self, event: Event) -> None:
         match event:
             case Selection() if self.on_select:
                 self.on_select(event)
             case Find() if self.on_select:
                 self.on_select(Selection((event.node_id(self.graph),)))
-            case MoveNodes() if self.on_move and not self.editor:
-                self.on_move(event)
+            case Gesture() if self.editor:
+                self.editor.on_edit(*event.edits)
+            case Gesture(edits=(MoveNodes() as move,)) if self.on_move:
+                self.on_move(move)
             case Open() if self.on_open:
                 self.on_open(event.node_id)
             case Undo() if self.editor:
@@ -105,7 +97,7 @@ def graph_canvas(
     editor: Editor | None = None,
 ) -> None:
     """Show a scene. Callbacks run before the script; a `UserError` in one shows on the canvas."""
-    inbox: Inbox = st.session_state.setdefault(f"{key}/inbox", Inbox())
+    inbox: Inbox = st.session_state.setdefault(f"{key}/inbox", Inbox(StopException))
     handlers = _Handlers(scene.graph, on_select, on_move, on_open, editor)
 
     def receive() -> bool:

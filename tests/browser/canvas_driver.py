@@ -15,7 +15,7 @@ class Canvas:
 
     def state(self):
         """nodes, edges, selected, selected_edges, step (from 0), steps, playing, pending,
-        settled, zoom, theme and caption. `pending` counts actions not yet acknowledged."""
+        settled, lit, zoom, theme and caption. `pending` counts actions not yet acknowledged."""
         return SimpleNamespace(**(self.root.evaluate("root => root.probe.state()") or {}))
 
     def wait_for(self, condition=lambda state: True, **expected):

@@ -34,7 +34,7 @@ export class Viewer {
     const canvas = this.#canvas;
     // Among specks, a drag is meant as a pan, unless the speck is already selected.
     const { node } = press;
-    const graspable = node && (node.radius >= 3.5 || canvas.selection.nodes.includes(node.id));
+    const graspable = node && !node.look.place && (node.radius >= 3.5 || canvas.selection.nodes.includes(node.id));
     return graspable ? moveDrag(canvas, press, [node]) : panDrag(canvas, press);
   }
 

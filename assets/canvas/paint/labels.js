@@ -69,7 +69,7 @@ export function around({ sx, sy, radius }, size, margin) {
 }
 
 /** The same places, starting with those that lie clear of the node's edges. */
-export function beside(node, size, margin) {
+function beside(node, size, margin) {
   const places = around(node, size, margin);
   if (!node.edges.length || node.edges.length > MOST_DODGED) return places;
   const centre = { x: node.sx, y: node.sy };
@@ -91,18 +91,22 @@ function write(context, text, area, colour, theme) {
   context.fillText(text, x, y);
 }
 
-/** `chosen` nodes are always named; the others where there is room. */
-export function paintNames(context, nodes, room, { theme, molecular }, chosen) {
-  if (molecular) return;
-  const size = chosen ? 13 : 12;
-  context.font = `${chosen ? 700 : 500} ${size}px ${theme.font}`;
-  const colour = chosen ? theme.ink : mix(theme.paper, theme.ink, 0.86);
+export function paintNames(context, nodes, room, { theme }) {
+  context.font = `500 12px ${theme.font}`;
   for (const node of nodes.filter((one) => !insideFontSize(one)).slice(0, MOST_TRIED)) {
     const text = shorten(node.name);
-    const measures = { width: context.measureText(text).width + 2, height: size - 1 };
-    const area = room.claim(beside(node, measures, chosen ? 8 : CELL + 0.5), chosen);
-    if (area) write(context, text, area, colour, theme);
+    const size = { width: context.measureText(text).width + 2, height: 11 };
+    const area = room.claim(beside(node, size, CELL + 0.5));
+    if (area) write(context, text, area, mix(theme.paper, theme.ink, 0.86), theme);
   }
+}
+
+/** The selected node is named even where there is no room. */
+export function paintChosenName(context, node, room, { theme }) {
+  if (insideFontSize(node)) return;
+  const tag = { text: node.name };
+  const sides = around(node, tagSize(context, tag, theme), 7).slice(0, 4);
+  paintTag(context, room.claim(sides, true), tag, { ...theme, paper: theme.ink, ink: theme.paper });
 }
 
 export function paintHullNames(context, hulls, room, { theme }) {

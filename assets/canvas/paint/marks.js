@@ -1,4 +1,4 @@
-// What shows the selection and what the pointer is over.
+// What shows the selection, what the pointer is over, and what another component points at.
 
 import { css } from "../colour.js";
 import { edgeWidth, strokeEdge } from "./edges.js";
@@ -28,7 +28,14 @@ export function paintEdgeMarks(context, { nodes, edges, hovered }, view) {
   return lit.flatMap(({ source, target }) => [source, target]);
 }
 
-export function paintNodeMarks(context, { nodes, hovered }, { theme }) {
+export function paintLitArcs(context, arcs, { theme }) {
+  for (const arc of arcs) {
+    strokeEdge(context, arc, theme.paper, 7, false);
+    strokeEdge(context, arc, theme.ink, 3.2, true);
+  }
+}
+
+export function paintNodeMarks(context, { nodes, hovered, linked }, { theme }) {
   const ring = (node, colour, width) => {
     const { ring: truth, ringShape, fillShape } = node.look;
     outline(context, node, node.radius + 3.6, truth === null ? fillShape : ringShape);
@@ -43,6 +50,12 @@ export function paintNodeMarks(context, { nodes, hovered }, { theme }) {
     ring(node, theme.accent, 9);
     context.globalAlpha = 1;
     ring(node, theme.ink, 2);
+  }
+  for (const node of linked.nodes) {
+    context.globalAlpha = 0.25;
+    ring(node, theme.ink, 13);
+    context.globalAlpha = 1;
+    ring(node, theme.ink, 3.5);
   }
   context.globalAlpha = 1;
 }

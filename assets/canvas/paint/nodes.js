@@ -5,7 +5,6 @@ import { TURN, clamp } from "../maths.js";
 
 // Corners, the first corner's angle, and a radius that gives about the circle's area.
 const POLYGONS = [null, [4, TURN / 8, 1.22], [4, 0, 1.22], [3, -TURN / 4, 1.36]];
-const LONGEST_INSIDE = 4;
 
 export function outline(context, { sx, sy }, radius, shape = 0) {
   context.beginPath();
@@ -46,16 +45,18 @@ const innerRadius = ({ radius, look }) => {
 /** The size at which a node's name fits inside it; 0 if it does not. */
 export function insideFontSize(node) {
   const room = innerRadius(node);
-  const size = Math.min(13.5, room * 1.25, (room * 3.3) / node.name.length);
-  return size >= 8 && node.name.length <= LONGEST_INSIDE && !node.holder ? Math.floor(size * 2) / 2 : 0;
+  const size = Math.min(13.5, room * 1.25, (room * 3.3) / node.letters);
+  return size >= 8 ? Math.floor(size * 2) / 2 : 0;
 }
 
 export function paintNodes(context, nodes, { theme }) {
-  for (const node of nodes) {
-    if (node.look.glow < 0.02) continue;
-    context.globalAlpha = node.look.opacity;
+  const glowing = nodes.filter((node) => node.look.glow >= 0.02);
+  // Many glows would merge into a fog.
+  const thinning = clamp(4.5 / Math.sqrt(glowing.reduce((sum, { look }) => sum + look.glow, 0)), 0.4, 1);
+  for (const node of glowing) {
+    context.globalAlpha = Math.min(1, node.look.opacity * thinning);
     const strength = 0.62 * Math.min(1, node.look.glow);
-    glow(context, node, node.radius * 0.8, node.radius * 1.8 + 9, theme.accent, strength);
+    glow(context, node, node.radius * 0.8, node.radius * 1.8 + 9 * thinning, theme.accent, strength);
   }
   // The faint go first, so that they never cover the bright.
   for (const node of nodes) if (node.look.opacity < 0.5) paintNode(context, node, theme);

@@ -1,9 +1,13 @@
 // Binds an animation's steps to the drawn nodes and edges, and tweens their looks.
 
 import { mix } from "../colour.js";
+import { between } from "../geometry.js";
 import { lerp } from "../maths.js";
 import { otherEnd } from "../model.js";
 import { eachStyled, restyle } from "../styling.js";
+
+/** A loop of its own is drawn wide enough to carry a tag. */
+export const LOOP_LEVEL = 1.8;
 
 export class Cast {
   #members = new Set();
@@ -14,6 +18,9 @@ export class Cast {
     this.#theme = theme;
     this.steps = animation.steps.map((step) => bind(step, model, theme));
     for (const { looks } of this.steps) for (const item of looks.keys()) this.#members.add(item);
+    const travellers = [...this.#members].filter((item) => this.steps.some(({ looks }) => looks.get(item)?.place));
+    for (const node of travellers) for (const edge of node.edges) this.#members.add(edge);
+    this.movesHulls = travellers.some((node) => node.hulls.length > 0);
     for (const item of [...model.nodes, ...model.edges]) {
       const { opacity, faded } = item.base;
       // What is out of focus has faded already.
@@ -28,7 +35,7 @@ export class Cast {
     const [before, after] = [this.steps[index - 1]?.looks, this.steps[index].looks];
     for (const [item, resting] of this.#resting) {
       const [from, to] = [before?.get(item) ?? resting, after.get(item) ?? resting];
-      item.look = blend >= 1 || from === to ? to : tween(from, to, blend, this.#theme);
+      item.look = blend >= 1 || from === to ? to : tween(item, from, to, blend, this.#theme);
     }
   }
 }
@@ -57,7 +64,8 @@ function bindArcs(arcs, model) {
     const edge = model.edgeRows[arc.edge] ?? edgeBetween(source, target, model.data.directed);
     // Opposite arcs on one line would run through each other, so each keeps to its side.
     const opposed = source !== target && !edge?.bend && pairs.has(`${arc.target} ${arc.source}`);
-    const track = edge && !opposed ? edge : { source, target, bend: opposed ? 0.4 : 0 };
+    const bend = source === target ? LOOP_LEVEL : opposed ? 0.4 : 0;
+    const track = edge && !opposed ? edge : { source, target, bend };
     return { ...arc, source, target, edge, track };
   });
 }
@@ -67,7 +75,7 @@ function edgeBetween(source, target, directed) {
   return near.edges.find((edge) => otherEnd(edge, near) === far && (!directed || edge.source === source));
 }
 
-function tween(from, to, share, theme) {
+function tween(item, from, to, share, theme) {
   const look = { ...to, exact: from.exact || to.exact };
   for (const name of ["size", "width", "opacity", "glow"]) {
     if (name in to) look[name] = lerp(from[name], to[name], share);
@@ -75,5 +83,6 @@ function tween(from, to, share, theme) {
   for (const [name, none] of [["fill", theme.blank], ["ring", theme.paper], ["colour", theme.line]]) {
     if (from[name] !== to[name]) look[name] = mix(from[name] ?? none, to[name] ?? none, share);
   }
+  if (from.place !== to.place) look.place = between(from.place ?? item, to.place ?? item, share);
   return look;
 }

@@ -1,6 +1,7 @@
 // The player's bar, keys and readout. It never talks to the server.
 
 import { box, element, icon, iconButton, reducedMotion, span } from "../dom.js";
+import { broadcast } from "../linking.js";
 import { clamp, ease } from "../maths.js";
 import { Cast } from "./cast.js";
 import { needsReadout, readoutRows } from "./readout.js";
@@ -86,7 +87,7 @@ export class Player {
     const blend = fade === 1 ? progress : ease(progress / fade);
     this.#cast.pose(index, blend);
     this.#showControls(step);
-    return { step, previous, progress, blend, clock };
+    return { step, previous, progress, blend, clock, movesHulls: this.#cast.movesHulls };
   }
 
   /** Says whether the key was used. */
@@ -129,6 +130,7 @@ export class Player {
       this.#count.textContent = `${index + 1} / ${count}`;
       this.#scrubber.setAttribute("aria-valuetext", `Step ${index + 1} of ${count}`);
       this.readout.replaceChildren(...readoutRows(step, this.#theme));
+      broadcast("step", { index });
     }
     this.#shown = { index, symbol, speed };
   }

@@ -42,11 +42,14 @@ export class Timeline {
   }
 
   toggle() {
+    if (this.playing) return this.pause();
     const resumesFlow = this.#paused && this.#steps[this.index].flow.length > 0;
-    this.playing = !this.playing;
-    this.#paused = !this.playing;
-    this.#stopAt = null;
-    if (this.playing && this.finished && !resumesFlow) [this.index, this.progress] = [0, 0];
+    [this.playing, this.#paused, this.#stopAt] = [true, false, null];
+    if (this.finished && !resumesFlow) [this.index, this.progress] = [0, 0];
+  }
+
+  pause() {
+    [this.playing, this.#paused, this.#stopAt] = [false, true, null];
   }
 
   /** Plays on to the next resting point. */
@@ -60,10 +63,11 @@ export class Timeline {
   }
 
   back() {
-    this.restAt(Math.max(0, this.index - 1));
+    this.restAt(this.index - 1);
   }
 
-  restAt(index) {
+  restAt(wanted) {
+    const index = clamp(wanted, 0, this.#last);
     this.seek(index + this.#restOf(index));
   }
 

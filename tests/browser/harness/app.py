@@ -8,7 +8,7 @@ import streamlit as st
 from engine.figures.scene import Selection
 from engine.graphs.edits import History
 from pages.widgets.canvas import Editor, asset_routes, graph_canvas
-from tests.browser.harness.scenes import GRAPHS, scene_of
+from tests.browser.harness.scenes import ANIMATIONS, GRAPHS, scene_of
 
 
 @dataclass
@@ -43,9 +43,7 @@ def show(editing):
     work.runs += 1
     time.sleep(work.delay)
     graph, history = work.history.graph, work.history
-    variant = st.sidebar.radio(
-        "Variant", ["plain", "restyled", "field", "messages", "flow", "mask"]
-    )
+    variant = st.sidebar.radio("Variant", ["plain", "restyled", *ANIMATIONS])
     editor = Editor(work.edit, work.undo, work.redo, history.can_undo, history.can_redo)
     graph_canvas(
         replace(scene_of(graph, variant, work.selection.node), selection=work.selection),

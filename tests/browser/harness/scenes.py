@@ -78,7 +78,7 @@ def scene_of(graph, variant, selected):
         return restyled(plain, rng)
     target = graph.node_row(selected) if selected else 0
     hops = nx.single_source_shortest_path_length(nx.Graph(graph.edges.T.tolist()), target, 2)
-    steps = {"field": field, "messages": messages, "flow": flow, "mask": mask}[variant]
+    steps = ANIMATIONS[variant]
     focus = None if graph.molecular else np.array(list(hops))
     return replace(plain, focus=focus, animation=Animation(tuple(steps(graph, hops, rng))))
 
@@ -143,3 +143,13 @@ def mask(graph, hops, rng):
         kept = 1 / (1 + np.exp(-logits * frame / 5))
         edges = EdgeStyle(rows, ByAmount("Mask", kept, (0, 1)), width=1 + 5 * kept)
         yield Step(f"Frame {frame}", 0.1, NodeStyle(np.array(list(hops))), edges)
+
+
+def merge(graph, hops, rng):
+    yield Step("Apart", 0.3, NodeStyle())
+    places = graph.positions.copy()
+    places[list(hops)] = places[next(iter(hops))]
+    yield Step("Merged", 0.3, NodeStyle(places=places), EdgeStyle())
+
+
+ANIMATIONS = {steps.__name__: steps for steps in (field, messages, flow, mask, merge)}
