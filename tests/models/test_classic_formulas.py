@@ -5,21 +5,10 @@ import pytest
 import torch
 from torch_geometric.nn import GCNConv
 
-from engine.training.predictor import Predictor
-from tests.samples import dense_adjacency, plain_outputs, quick_run, random_graph
+from tests.models.one_layer import GRAPHS, one_layer, with_missing_loops
+from tests.samples import dense_adjacency
 
-GRAPHS = [random_graph(3), random_graph(4, directed=True, weighted=True)]
-pytestmark = pytest.mark.parametrize("graph", GRAPHS, ids=["plain", "directed-weighted"])
-
-
-def one_layer(graph, model, **options):
-    run = quick_run(graph, model, depth=1, **options)
-    weights = {name.removeprefix("blocks.0.layer."): w for name, w in run.weights.items()}
-    return run.encoding.node_features(graph).toarray(), weights, plain_outputs(Predictor(run))
-
-
-def with_missing_loops(adjacency):
-    return adjacency + np.diag(np.diag(adjacency) == 0)
+pytestmark = pytest.mark.parametrize("graph", GRAPHS.values(), ids=GRAPHS)
 
 
 def test_mlp(graph):
