@@ -16,7 +16,7 @@ from engine.graphs.walks import Neighbours
 from engine.models.sparse import take_rows
 from engine.training.inputs import Inputs, to_tensor
 from engine.training.options import BatchOptions
-from engine.training.sampling import SAMPLERS, Request, Sample, Sampler, grown
+from engine.training.sampling import SAMPLERS, Request, Sample, Sampler, grown, starting_at
 
 FULL_BATCH_NODES = 100_000
 FULL_BATCH_ARCS = 1_000_000
@@ -93,7 +93,7 @@ class Feeder:
     def _fields(self, nodes: Ints, reach: int) -> Iterator[Batch]:
         size = smallest = -(-len(nodes) // _MOST_PIECES)
         while len(nodes):
-            field = grown(self._senders, nodes[:size], reach)
+            field = grown(self._senders, [starting_at(nodes[:size])], reach)
             if len(field.slots) <= PIECE_ARCS:
                 yield self._of_sample(field)
                 nodes = nodes[size:]

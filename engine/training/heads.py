@@ -17,7 +17,7 @@ from engine.training.labels import Truth
 from engine.training.splits import rows_in, watched
 
 _MOST_FITTED_ROWS = 20_000
-_PROBE_PENALTY = 0.5
+PROBE_PENALTY = 0.5
 _LEAST_SPREAD = 0.05
 """Points are of length 1. Where they all but coincide, their differences are rounding error."""
 
@@ -48,7 +48,7 @@ def fit_probe(points: Floats, truth: Truth) -> LinearMap:
     def penalised_loss() -> Tensor:
         optimiser.zero_grad()
         loss = metrics.loss(truth.objective, inputs @ weight.t() + bias, answers)
-        loss = loss + _PROBE_PENALTY * weight.square().sum() / terms
+        loss = loss + PROBE_PENALTY * weight.square().sum() / terms
         loss.backward()
         return loss.detach()
 

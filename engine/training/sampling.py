@@ -1,7 +1,8 @@
 """How a sampler declares itself, and the two ways in which seed nodes become a subgraph."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -23,14 +24,27 @@ class Request:
 
 
 @dataclass(frozen=True, eq=False)
+class Stage:
+    """One step of picking: the nodes that it adds, and the arcs that it follows."""
+
+    caption: str
+    nodes: Ints
+    slots: Ints
+
+
+@dataclass(frozen=True, eq=False)
 class Sample:
+    stages: tuple[Stage, ...]
     seeds: Ints
     """The nodes whose outputs count."""
-    nodes: Ints
     slots: Ints
     """The arcs, as slots of the request's `senders`."""
     is_exact: bool = False
     """Whether the seeds get the very outputs that they get in the whole graph."""
+
+    @cached_property
+    def nodes(self) -> Ints:
+        return np.sort(picked(self.stages))
 
 
 @dataclass(frozen=True)
@@ -44,26 +58,36 @@ class Sampler:
 SAMPLERS: Registry[Sampler] = Registry(Sampler, "engine.training.samplers", "sampler")
 
 
-def induced(senders: Neighbours, seeds: Ints) -> Sample:
-    """These nodes, and the arcs between them."""
+def starting_at(nodes: Ints) -> Stage:
+    return Stage("Start at random", nodes, nodes[:0])
+
+
+def picked(stages: Sequence[Stage]) -> Ints:
+    return np.concatenate([stage.nodes for stage in stages])
+
+
+def induced(senders: Neighbours, stages: Sequence[Stage]) -> Sample:
+    """The nodes of these stages as seeds, and the arcs between them."""
+    seeds = picked(stages)
     slots = senders.slots_of(seeds)
-    return Sample(seeds, np.sort(seeds), slots[np.isin(senders.end_of_slot[slots], seeds)])
+    slots = slots[np.isin(senders.end_of_slot[slots], seeds)]
+    return Sample((*stages, Stage("Keep the edges between them", seeds[:0], slots)), seeds, slots)
 
 
 def grown(
-    senders: Neighbours, seeds: Ints, hops: int, pick: Callable[[Ints], Ints] | None = None
+    senders: Neighbours,
+    stages: Sequence[Stage],
+    hops: int,
+    pick: Callable[[Ints], Ints] | None = None,
 ) -> Sample:
-    """These nodes and all within reach of them, by every arc or by those that `pick` gives."""
-    nodes, rim, slots = np.sort(seeds), seeds, [seeds[:0]]
-    for _ in range(hops):
-        slots.append((pick or senders.slots_of)(rim))
-        rim = np.setdiff1d(senders.end_of_slot[slots[-1]], nodes)
-        nodes = np.sort(np.concatenate([nodes, rim]))
-    if pick is None:
-        # The rim keeps its self-loops, since a layer would otherwise add a second one.
-        slots.append(senders.slots_between(rim, rim))
-    return Sample(seeds, nodes, np.concatenate(slots), is_exact=pick is None)
-
-
-def first_distinct(nodes: Ints, most: int) -> Ints:
-    return nodes[np.sort(np.unique(nodes, return_index=True)[1])[:most]]
+    """The nodes of these stages as seeds, and all within reach: by every arc, or by `pick`'s."""
+    rim = seeds = picked(stages)
+    rings: list[Stage] = []
+    for hop in range(1, hops + 1):
+        slots = (pick or senders.slots_of)(rim)
+        rim = np.setdiff1d(senders.end_of_slot[slots], picked([*stages, *rings]))
+        rings.append(Stage(f"Hop {hop}: add {'some' if pick else 'all'} neighbours", rim, slots))
+    # An exact rim keeps its self-loops, since a layer would otherwise add a second one.
+    loops = rim[:0] if pick else senders.slots_between(rim, rim)
+    slots = np.concatenate([loops, *(ring.slots for ring in rings)])
+    return Sample((*stages, *rings), seeds, slots, is_exact=pick is None)

@@ -4,32 +4,35 @@ from functools import partial
 
 import numpy as np
 
-from engine.training.sampling import Request, Sample, Sampler, grown, induced
+from engine.training.sampling import Request, Sample, Sampler, Stage, grown, induced, starting_at
 
 
 def _fan_out(request: Request) -> Sample:
     pick = partial(request.senders.some_slots_of, most=request.fan_out, rng=request.rng)
-    return grown(request.senders, request.starts, request.hops, pick)
+    return grown(request.senders, [starting_at(request.starts)], request.hops, pick)
 
 
 def _diffuse(request: Request) -> Sample:
-    senders, reached = request.senders, request.starts[:0]
+    senders, reached, stages = request.senders, request.starts[:0], []
     for start in request.starts:
-        rim = np.setdiff1d([start], reached)
-        while len(rim) and len(reached) < request.size:
-            rim = request.rng.permutation(rim)[: request.size - len(reached)]
-            reached = np.concatenate([reached, rim])
-            rim = np.setdiff1d(senders.end_of_slot[senders.slots_of(rim)], reached)
+        stage = starting_at(np.setdiff1d([start], reached))
+        while len(stage.nodes):
+            stages.append(stage)
+            reached = np.concatenate([reached, stage.nodes])
+            slots = senders.slots_of(stage.nodes)
+            ring = request.rng.permutation(np.setdiff1d(senders.end_of_slot[slots], reached))
+            ring = ring[: request.size - len(reached)]
+            stage = Stage("Spread outwards", ring, slots[np.isin(senders.end_of_slot[slots], ring)])
         if len(reached) == request.size:
             break
-    return induced(senders, reached)
+    return induced(senders, stages)
 
 
 NEIGHBOURHOOD = Sampler(
     "neighbourhood",
     "Random nodes with neighbourhoods",
     "Random nodes, with every node that the model can reach from them. Exact, but hubs are costly.",
-    lambda request: grown(request.senders, request.starts, request.hops),
+    lambda request: grown(request.senders, [starting_at(request.starts)], request.hops),
 )
 FAN_OUT = Sampler(
     "fan-out",

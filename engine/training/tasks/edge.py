@@ -71,6 +71,9 @@ class EdgeTask(Task):
         )
         experiment = SupervisedExperiment(self, graph, settings, split, encoding, device)
         experiment.notes = (f"The model predicts '{label.name}', and sees it on no edge.",)
+        for name in graph.edge_table.features:
+            if name not in seen.edge_table.features:
+                experiment.notes += (f"The feature '{name}' copies the label, and is left out.",)
         return experiment
 
     def reach(self, graph: Graph, settings: Settings) -> int | None:
