@@ -11,11 +11,12 @@ from pages.widgets.visitors import VisitorCookie
 def main() -> None:
     groups = {
         "Build": [
-            page("graph", "Graph", "hub", default=True),
-            page("train", "Train", "model_training"),
+            page("graph", "Graph", default=True),
+            page("train", "Train"),
+            page("compare", "Compare"),
         ],
         "Look inside": [
-            page("messages", "Messages", "conversion_path"),
+            page("messages", "Messages"),
         ],
     }
     run_page(st.navigation(groups, position="top"))

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from engine.errors import UserError
 
@@ -16,8 +18,8 @@ if TYPE_CHECKING:
     from engine.training.target import Target
 
 TAKES_OPTION_FLAGS = {"allow_extra_args": True, "ignore_unknown_options": True}
-# Typer has no annotation for a repeatable option of two values; a tuple of types declares one.
-PAIR: Any = (str, str)
+_PAIR_FLAGS = ("--link", "--remove-edge")
+_PAIR_JOINER = "\0"
 
 Data = Annotated[str, typer.Argument(metavar="DATA", help="A data set's name, or a graph file.")]
 RunFile = Annotated[str, typer.Argument(metavar="RUN", help="A file that `train --out` saved.")]
@@ -38,11 +40,30 @@ Targets = Annotated[
 ]
 Links = Annotated[
     list[str] | None,
-    typer.Option("--link", click_type=PAIR, metavar="U V", help="An edge or a candidate link."),
+    typer.Option("--link", metavar="U V", help="An edge or a candidate link."),
 ]
 Member = Annotated[
     str | None, typer.Option("--graph", metavar="ID", help="The graph that holds the nodes named.")
 ]
+
+
+class TakesPairs(TyperCommand):
+    """Typer has no repeatable option of two values, so the two reach it joined; see `pairs`."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        joined, remaining = [], iter(args)
+        for word in remaining:
+            joined.append(word)
+            if word in _PAIR_FLAGS:
+                joined.append(_PAIR_JOINER.join(islice(remaining, 2)))
+        return super().parse_args(ctx, joined)
+
+
+def pairs(joined: Sequence[str] | None) -> list[tuple[str, str]]:
+    parts = [pair.partition(_PAIR_JOINER) for pair in joined or ()]
+    if not all(joiner for _, joiner, _ in parts):
+        raise UserError(f"{' and '.join(_PAIR_FLAGS)} each take two node ids, as in --link 3 7.")
+    return [(source, target) for source, _, target in parts]
 
 
 def load_data(
@@ -99,7 +120,7 @@ def one_word(words: Sequence[str], what: str) -> str:
 
 
 def targets_of(
-    run: Run, ids: Sequence[str] | None, links: Sequence[Any] | None, member: str | None
+    run: Run, ids: Sequence[str] | None, links: Sequence[str] | None, member: str | None
 ) -> list[Target]:
     from engine.training.target import Target
 
@@ -107,7 +128,7 @@ def targets_of(
         targets = [Target(graph=graph_id) for graph_id in ids or ([member] if member else [])]
     else:
         targets = [Target(node=node_id, graph=member) for node_id in ids or ()]
-    targets += [Target(link=(source, target), graph=member) for source, target in links or ()]
+    targets += [Target(link=link, graph=member) for link in pairs(links)]
     if not targets:
         flag = "--link U V" if run.settings.task in ("edge", "link") else "--target ID"
         raise UserError(f"Say which prediction you mean, with {flag}.")

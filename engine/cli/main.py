@@ -5,7 +5,7 @@ import sys
 import typer
 
 from engine.cli import catalogue, compare, explain, inspect, predict, serve, trace, train
-from engine.cli.arguments import TAKES_OPTION_FLAGS
+from engine.cli.arguments import TAKES_OPTION_FLAGS, TakesPairs
 from engine.errors import UserError
 
 app = typer.Typer(
@@ -19,9 +19,9 @@ app.command("list")(catalogue.list_everything)
 app.command()(catalogue.options)
 app.command()(inspect.inspect)
 app.command(context_settings=TAKES_OPTION_FLAGS)(train.train)
-app.command()(predict.predict)
+app.command(cls=TakesPairs)(predict.predict)
 app.command()(trace.trace)
-app.command(context_settings=TAKES_OPTION_FLAGS)(explain.explain)
+app.command(cls=TakesPairs, context_settings=TAKES_OPTION_FLAGS)(explain.explain)
 app.command(context_settings=TAKES_OPTION_FLAGS)(compare.compare)
 
 

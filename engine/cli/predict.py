@@ -20,9 +20,7 @@ if TYPE_CHECKING:
 
 RemovedEdges = Annotated[
     list[str] | None,
-    typer.Option(
-        "--remove-edge", click_type=arguments.PAIR, metavar="U V", help="What if it were gone?"
-    ),
+    typer.Option("--remove-edge", metavar="U V", help="What if it were gone?"),
 ]
 
 
@@ -56,7 +54,7 @@ def predict(
         if not removed:
             return whole
         holder = whole.graph if graph_id is None else whole.graph.member(graph_id)
-        return Predictor(run, _without(holder, removed), device)
+        return Predictor(run, _without(holder, arguments.pairs(removed)), device)
 
     predictions = [(str(target), predictor_for(target.graph).predict(target)) for target in targets]
     if as_json:
@@ -66,7 +64,7 @@ def predict(
         print_table(f"Predictions of {run.settings.model}", ("target", "prediction"), rows)
 
 
-def _without(graph: Graph, pairs: Sequence[Any]) -> Graph:
+def _without(graph: Graph, pairs: Sequence[tuple[str, str]]) -> Graph:
     from engine.graphs.edits import DeleteEdges
 
     edge_ids: list[int] = []

@@ -7,6 +7,7 @@ from engine.figures.predictions import PART_NAMES, Predictions
 from engine.graphs.record import Graph, Part
 from engine.graphs.table import Categories, Column, Numbers
 from engine.training.labels import true_values
+from engine.training.run import Run
 
 METRIC_TITLES = {
     "accuracy": "Accuracy",
@@ -23,6 +24,19 @@ METRIC_TITLES = {
 
 def say_score(metric: str, value: float) -> str:
     return f"{value:.1%}" if metric in ("accuracy", "macro_f1", "micro_f1") else f"{value:.3f}"
+
+
+def score_frame(run: Run, title: str) -> pd.DataFrame:
+    """The model's test scores beside its baselines', then its scores on the other parts."""
+    rows = {f"{title}, test": run.test}
+    rows |= {f"{baseline.name}, test": baseline.test for baseline in run.baselines}
+    rows |= {f"{title}, validation": run.validation, f"{title}, training": run.train}
+    return pd.DataFrame(
+        {"": name}
+        | {METRIC_TITLES[metric]: say_score(metric, value) for metric, value in scores.items()}
+        for name, scores in rows.items()
+        if scores
+    ).fillna("")
 
 
 def item_frame(graph: Graph, task: str) -> pd.DataFrame:

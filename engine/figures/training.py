@@ -8,16 +8,19 @@ from plotly.subplots import make_subplots
 
 from engine.figures.charts import ACCENT, QUIET, chart_text, styled
 from engine.graphs.arrays import Floats, Ints
-from engine.training.run import Epoch
+from engine.training.run import Epoch, Objective
 
+_HEADLINES = {"classes": "Accuracy", "multi-label": "Micro-F1", "regression": "RMSE"}
 _MOST_CLASSES_WITH_COUNTS = 12
 _LONGEST_TICK = 14
 
 
-def curves(history: Sequence[Epoch], score_title: str, best_epoch: int | None = None) -> go.Figure:
+def curves(
+    history: Sequence[Epoch], task: str, objective: Objective, best_epoch: int | None = None
+) -> go.Figure:
     panels = {"Loss": "loss"}
     if history and history[0].train_score is not None:
-        panels[score_title] = "score"
+        panels["AUC" if task == "link" else _HEADLINES[objective.kind]] = "score"
     figure = make_subplots(len(panels), 1, shared_xaxes=True, vertical_spacing=0.05)
     for row, (title, figure_name) in enumerate(panels.items(), start=1):
         for part, name, colour in (
@@ -32,7 +35,7 @@ def curves(history: Sequence[Epoch], score_title: str, best_epoch: int | None = 
     figure.update_xaxes(title_text="Epoch", row=len(panels))
     if best_epoch:
         figure.add_vline(best_epoch, line={"dash": "dot", "color": QUIET, "width": 1})
-    return styled(figure, 300).update_layout(hovermode="x unified")
+    return styled(figure, 440).update_layout(hovermode="x unified")
 
 
 def confusion_matrix(truth: Ints, predicted: Ints, classes: Sequence[str]) -> go.Figure:
@@ -61,7 +64,7 @@ def confusion_matrix(truth: Ints, predicted: Ints, classes: Sequence[str]) -> go
         "tickvals": list(range(count)),
         "ticktext": [chart_text(_short(name)) for name in classes],
     }
-    figure = styled(go.Figure(cells), 330)
+    figure = styled(go.Figure(cells), 270)
     figure.update_xaxes(title_text="Predicted", showgrid=False, zeroline=False, **ticks)
     return figure.update_yaxes(
         title_text="True", autorange="reversed", showgrid=False, zeroline=False, **ticks
@@ -80,7 +83,7 @@ def predicted_against_true(truth: Floats, predicted: Floats) -> go.Figure:
             ),
         ]
     )
-    return styled(figure, 330).update_layout(xaxis_title="True", yaxis_title="Predicted")
+    return styled(figure, 270).update_layout(xaxis_title="True", yaxis_title="Predicted")
 
 
 def _short(name: str) -> str:

@@ -13,22 +13,15 @@ from engine.graphs.arrays import Floats
 from engine.graphs.record import Graph
 from engine.models.declaration import ARCHITECTURES
 from engine.options import Value
-from engine.training.options import TrainingOptions
+from engine.training.options import DataOptions, TrainingOptions
 from engine.training.run import Objective, Scores, Settings
 from engine.training.settings import choose_settings
 from engine.training.train import train
 
 BASELINE_MODEL = "mlp"
 MOST_TRIALS = 2000
-_SPLIT_OPTIONS = (
-    "split",
-    "validation_share",
-    "test_share",
-    "split_seed",
-    "folds",
-    "fold",
-    "inductive",
-)
+# A model's preset may choose its own features, but never its own split.
+SPLIT_OPTIONS = DataOptions.specs().keys() - {"derived_features", "normalise_rows"}
 
 
 @dataclass(frozen=True)
@@ -107,17 +100,19 @@ def plan(
     names = list(dict.fromkeys(ARCHITECTURES[model].name for model in models))
     if not names or seeds < 1:
         raise UserError("Choose at least one model and one seed.")
+    if sweep and not sweep.values:
+        raise UserError(f"List the values of {sweep.option} to sweep over.")
     changes = dict(changes or {})
     for option in [*changes, *([sweep.option] if sweep else [])]:
         if not any(_has_option(model, option) for model in names):
             raise UserError(f"None of these models has an option '{option}'.")
     first = choose_settings(graph, names[0], task, 0, _changes_for(names[0], changes))
-    changes |= {name: first.options[name] for name in _SPLIT_OPTIONS}
+    changes |= {name: first.options[name] for name in SPLIT_OPTIONS}
     variants = [
         trial for model in names for trial in _variants(graph, model, first.task, changes, sweep)
     ]
     if BASELINE_MODEL not in names:
-        same_split = {name: changes[name] for name in _SPLIT_OPTIONS}
+        same_split = {name: changes[name] for name in SPLIT_OPTIONS}
         variants += _variants(graph, BASELINE_MODEL, first.task, same_split, None)
     if len(variants) * seeds > MOST_TRIALS:
         raise UserError(

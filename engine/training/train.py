@@ -1,38 +1,24 @@
 """Trains a model on a graph, and measures it against its baselines."""
 
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 import torch
 from torch import nn
 
-from engine.graphs.arrays import Floats
 from engine.graphs.record import Graph, Part
 from engine.training.device import choose_device, fix_randomness
 from engine.training.loop import fit, require_finite
 from engine.training.notes import run_notes
 from engine.training.options import DataOptions, TrainingOptions
-from engine.training.run import FEATURES_ONLY, Baseline, Epoch, Objective, Run, Settings
+from engine.training.progress import ProgressCallback, TrainingProgress
+from engine.training.run import FEATURES_ONLY, Baseline, Epoch, Run, Settings
 from engine.training.settings import choose_settings, resolve_sampler
 from engine.training.task import TASKS, Experiment
 
 _REPORT_EVERY_SECONDS = 0.15
 _WAIT_FOR_EACH_SECOND_OF_REPORT = 5
-
-
-@dataclass(frozen=True, eq=False)
-class TrainingProgress:
-    """A look at a model in training."""
-
-    epochs: int
-    history: tuple[Epoch, ...]
-    objective: Objective
-    predictions: Floats | None
-    """None on a graph so large that predicting it all would hold training up."""
-
-
-ProgressCallback = Callable[[TrainingProgress], None]
 
 
 def train(
@@ -48,7 +34,7 @@ def train(
     experiment = task.prepare(graph, resolved, place)
     outputs = len(experiment.objective.names)
     network = task.build_network(graph, settings, experiment.encoding, outputs).to(place)
-    reporter = _Reporter(report, experiment, network, options.epochs) if report else None
+    reporter = _Reporter(report, experiment, network, task.name, options.epochs) if report else None
     history, best_epoch = fit(network, experiment, options, reporter)
     with torch.no_grad():
         predictions = experiment.predict(network)
@@ -101,10 +87,15 @@ class _Reporter:
     """Passes epochs on, though no more often than a person could follow or training can afford."""
 
     def __init__(
-        self, report: ProgressCallback, experiment: Experiment, network: nn.Module, epochs: int
+        self,
+        report: ProgressCallback,
+        experiment: Experiment,
+        network: nn.Module,
+        task: str,
+        epochs: int,
     ) -> None:
         self._report, self._experiment, self._network = report, experiment, network
-        self._epochs = epochs
+        self._task, self._epochs = task, epochs
         self._due = 0.0
 
     def __call__(self, history: Sequence[Epoch]) -> None:
@@ -115,7 +106,9 @@ class _Reporter:
             predictions = None if experiment.whole.is_costly else experiment.predict(self._network)
         cost = time.monotonic() - started
         self._report(
-            TrainingProgress(self._epochs, tuple(history), experiment.objective, predictions)
+            TrainingProgress(
+                self._task, self._epochs, tuple(history), experiment.objective, predictions
+            )
         )
         wait = max(_REPORT_EVERY_SECONDS, _WAIT_FOR_EACH_SECOND_OF_REPORT * cost)
         self._due = time.monotonic() + wait

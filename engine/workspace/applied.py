@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from engine.graphs.arrays import Floats
 from engine.graphs.record import Graph
 from engine.training.run import Run
-from engine.workspace.archive import fingerprint
+from engine.workspace.archive import same_content
 
 if TYPE_CHECKING:
     from engine.training.predictor import Predictor
@@ -24,9 +24,7 @@ class AppliedRun:
 
     @cached_property
     def is_edited(self) -> bool:
-        return self.graph is not self.run.graph and fingerprint(self.graph) != fingerprint(
-            self.run.graph
-        )
+        return not same_content(self.graph, self.run.graph)
 
     @cached_property
     def predictor(self) -> Predictor:

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import BinaryIO, Literal
+from weakref import WeakKeyDictionary
 
 import safetensors.numpy
 from safetensors import SafetensorError
@@ -40,6 +41,7 @@ _DAMAGE = (
 )
 
 Work = Graph | Run
+_fingerprints: WeakKeyDictionary[Graph, str] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -87,8 +89,18 @@ def load_run(path: Path) -> Run:
     return work
 
 
+def same_content(first: Graph, second: Graph) -> bool:
+    return first is second or fingerprint(first) == fingerprint(second)
+
+
 def fingerprint(graph: Graph) -> str:
     """A hash of all that a model can see, so neither positions nor the graph's name."""
+    if graph not in _fingerprints:
+        _fingerprints[graph] = _hash_content(graph)
+    return _fingerprints[graph]
+
+
+def _hash_content(graph: Graph) -> str:
     arrays: codec.Arrays = {}
     stored = codec.encode(replace(graph, name="", notes=(), positions=None), arrays)
     digest = hashlib.sha256(json.dumps(stored).encode())

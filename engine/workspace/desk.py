@@ -15,6 +15,7 @@ from engine.figures.scene import Selection
 from engine.graphs.edits import Edit, History, MoveNodes, empty_graph
 from engine.graphs.layout import with_positions
 from engine.graphs.record import Graph
+from engine.training.progress import TrainingProgress
 from engine.training.run import Run
 from engine.workspace.applied import AppliedRun
 from engine.workspace.jobs import TrainingRequest, explain_job, train_job
@@ -22,7 +23,6 @@ from engine.workspace.storage import Bookmarks, DeskStorage
 from engine.workspace.workers import Job, Workers
 
 if TYPE_CHECKING:
-    from engine.training.train import TrainingProgress
     from engine.workspace.comparison import Comparison
 
 _KEPT_EXPLANATIONS = 12
@@ -38,6 +38,7 @@ class Desk:
         self._storage = DeskStorage(folder)
         self.library = self._storage.library
         self.training: Job[TrainingProgress, Run] | None = None
+        self.training_graph: Graph | None = None
         self.request = TrainingRequest()
         self.training_error: str | None = None
         self.comparison: Comparison | None = None
@@ -152,7 +153,7 @@ class Desk:
         """Start training in a worker. The present run stays until the new one is done."""
         with self.lock:
             self.cancel_training()
-            self.request, self.training_error = request, None
+            self.request, self.training_error, self.training_graph = request, None, self.graph
             job = self.training = self.workers.start(train_job, self.graph, request)
         job.future.add_done_callback(lambda _: self._adopt(job))
 

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from itertools import count
 
 from engine.explain.result import Explanation, Question
 from engine.graphs.record import Graph
 from engine.options import Value
+from engine.training.progress import ProgressCallback
 from engine.training.run import Run
-
-if TYPE_CHECKING:
-    from engine.training.train import ProgressCallback
 
 
 @dataclass(frozen=True)
@@ -24,6 +22,8 @@ class TrainingRequest:
     seed: int = 0
     changes: Mapping[str, Value] = field(default_factory=dict)
     device: str = "auto"
+    serial: int = field(default_factory=count().__next__, init=False, compare=False)
+    """Tells one request from the next, even an equal one."""
 
     @classmethod
     def to_repeat(cls, run: Run) -> TrainingRequest:

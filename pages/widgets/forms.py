@@ -1,6 +1,7 @@
 """Widgets that derive from an options record."""
 
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 import streamlit as st
 
@@ -21,14 +22,14 @@ def option_widgets(
 
 
 def _widget(spec: OptionSpec, value: Value, key: str) -> Value:
-    label, hint = spec.label, spec.help or None
+    shared: dict[str, Any] = {"key": key, "help": spec.help or None, "persist_state": "session"}
     if spec.choices:
-        return st.selectbox(label, spec.choices, spec.choices.index(str(value)), key=key, help=hint)
+        return st.selectbox(spec.label, spec.choices, spec.choices.index(str(value)), **shared)
     if spec.kind is bool:
-        return st.toggle(label, bool(value), key=key, help=hint)
+        return st.toggle(spec.label, bool(value), **shared)
     low, high = (None if end is None else spec.kind(end) for end in (spec.low, spec.high))
     if spec.kind is int:
-        return st.number_input(label, low, high, int(value), key=key, help=hint)
+        return st.number_input(spec.label, low, high, int(value), **shared)
     number = float(value)
     step = 0.05 if high is not None and high <= 1 else abs(number) / 2 or 0.001
-    return st.number_input(label, low, high, number, step, "%g", key=key, help=hint)
+    return st.number_input(spec.label, low, high, number, step, "%g", **shared)

@@ -28,7 +28,7 @@ async def lifespan(_app: st.App) -> AsyncIterator[None]:
     workers.close()
 
 
-def page(name: str, title: str, icon: str, default: bool = False) -> StreamlitPage:
+def page(name: str, title: str, *, default: bool = False) -> StreamlitPage:
     """The page that `pages/<name>.py` renders. It is imported only when someone opens it."""
 
     def render() -> None:
@@ -37,7 +37,8 @@ def page(name: str, title: str, icon: str, default: bool = False) -> StreamlitPa
             wait_for_models()
         import_module(f"pages.{name}").render()
 
-    return st.Page(render, title=title, icon=f":material/{icon}:", url_path=name, default=default)
+    # No icon: Streamlit would fetch it from Google's servers, as the tab's favicon.
+    return st.Page(render, title=title, url_path=name, default=default)
 
 
 def run_page(chosen: StreamlitPage) -> None:

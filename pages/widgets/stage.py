@@ -12,6 +12,7 @@ from engine.errors import UserError
 from engine.figures.predictions import Predictions, label_scene, prediction_scene
 from engine.figures.scene import Scene, Selection
 from engine.workspace.applied import AppliedRun
+from engine.workspace.candidates import first_training
 from engine.workspace.desk import Desk
 from engine.workspace.jobs import TrainingRequest
 from pages.widgets.canvas import Editor, graph_canvas
@@ -106,8 +107,7 @@ def _offer_training(desk: Desk) -> NoReturn:
             st.subheader("This page needs a trained model", anchor=False)
             if desk.training_error:
                 st.error(plain(desk.training_error), icon=":material/error:")
-            st.button(
-                "Train a GCN now", type="primary", on_click=desk.train, args=(TrainingRequest(),)
-            )
+            request = first_training(desk.graph) or TrainingRequest()
+            st.button("Train one now", type="primary", on_click=desk.train, args=(request,))
             st.caption("The Train page has the other models, and their options.")
     st.stop()

@@ -1,0 +1,43 @@
+"""Choose a model, train it, and see how it did."""
+
+import streamlit as st
+
+from pages.widgets.stage import STAGE_COLUMNS, STAGE_HEIGHT, stage
+from pages.widgets.state import current_desk
+from pages.widgets.text import plain
+from pages.widgets.train import results
+from pages.widgets.train.form import TAB_KEY, TABS, choose_model, model_options
+from pages.widgets.train.live import live_training
+
+
+def render() -> None:
+    desk = current_desk()
+    if desk.training is not None:
+        live_training(desk)
+        return
+    picture, side = st.columns(STAGE_COLUMNS, gap="medium")
+    with side, st.container(height=STAGE_HEIGHT, border=False, gap="xsmall"):
+        architecture, button_place = choose_model(desk)
+        if desk.training_error:
+            st.error(plain(desk.training_error), icon=":material/error:")
+        first = TABS[0] if desk.run is None or desk.training_error else TABS[1]
+        options, scores, curves, errors = st.tabs(
+            TABS, default=first, key=TAB_KEY, on_change="rerun"
+        )
+        with options:
+            request = model_options(desk, architecture)
+        button_place.button(
+            "Train", type="primary", disabled=request is None, on_click=desk.train, args=(request,)
+        )
+        for tab, show in (
+            (scores, results.scores),
+            (curves, results.curves),
+            (errors, results.errors),
+        ):
+            with tab:
+                if desk.run is None:
+                    st.caption("Train a model, and its results appear here.")
+                elif tab.open:
+                    show(desk, desk.run)
+    with picture:
+        stage(desk, results.scene(desk))
