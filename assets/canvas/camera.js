@@ -31,11 +31,17 @@ export class Camera {
 
   toWorld({ x, y }) {
     const { pose } = this;
-    return [pose.x + (x - this.width / 2) / pose.scale, pose.y - (y - this.height / 2) / pose.scale];
+    return [
+      pose.x + (x - this.width / 2) / pose.scale,
+      pose.y - (y - this.height / 2) / pose.scale,
+    ];
   }
 
   roomInside({ left, right, top, bottom }) {
-    return { width: Math.max(60, this.width - left - right), height: Math.max(60, this.height - top - bottom) };
+    return {
+      width: Math.max(60, this.width - left - right),
+      height: Math.max(60, this.height - top - bottom),
+    };
   }
 
   /** The pose that shows all the points inside the margins. */

@@ -42,7 +42,9 @@ export class Framing {
     if (fresh || refocused) this.#unfoldFocus();
     for (const [id, place] of this.nudges) Object.assign(model.byId.get(id) ?? {}, place);
     const reframe = refocused && !edited && (this.camera.automatic || this.#focus().length > 0);
-    const outgrown = () => first || ![...(rebuilt ? model.nodes : []), ...waypoints].every((point) => this.#inView(point));
+    const outgrown = () =>
+      first ||
+      ![...(rebuilt ? model.nodes : []), ...waypoints].every((point) => this.#inView(point));
     if (fresh || reframe || (this.camera.automatic && outgrown())) this.fit(!fresh && !first);
   }
 
@@ -70,7 +72,10 @@ export class Framing {
     const tooSmall = closer && this.radii().plain < 5 && !node.focused;
     if (this.#inView(node) && !tooSmall) return;
     camera.automatic = false;
-    camera.moveTo({ x: node.x, y: node.y, scale: tooSmall ? 22 / this.gap : camera.pose.scale }, true);
+    camera.moveTo(
+      { x: node.x, y: node.y, scale: tooSmall ? 22 / this.gap : camera.pose.scale },
+      true,
+    );
   }
 
   radii() {
@@ -103,8 +108,13 @@ export class Framing {
     const { destination, automatic } = this.camera;
     remembered.delete(name);
     remembered.set(name, {
-      ...{ pose: destination, automatic, gap: this.gap, nudges: this.nudges },
-      ...{ places: this.#places, focusKey: this.#focusKey, focusGap: this.#focusGap },
+      pose: destination,
+      automatic,
+      gap: this.gap,
+      nudges: this.nudges,
+      places: this.#places,
+      focusKey: this.#focusKey,
+      focusGap: this.#focusGap,
     });
     if (remembered.size > MOST_REMEMBERED) remembered.delete(remembered.keys().next().value);
   }
@@ -129,7 +139,11 @@ export class Framing {
 
   #poseFor(nodes) {
     const widestGap = this.#model.data.molecular ? 74 : nodes.length > 1 ? 150 : 100;
-    return this.camera.poseFor(nodes.concat(this.#waypoints), this.#margins(), widestGap / (this.nudges.size ? this.#focusGap : this.gap));
+    return this.camera.poseFor(
+      nodes.concat(this.#waypoints),
+      this.#margins(),
+      widestGap / (this.nudges.size ? this.#focusGap : this.gap),
+    );
   }
 
   /** Whether most nodes are where they were, as after an edit and unlike after a new layout. */

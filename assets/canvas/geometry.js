@@ -25,7 +25,10 @@ export function pathOf({ source, target, bend }) {
   const length = distance(from, to) || 1;
   const offset = (bend * clamp(length * 0.34, 14, 52)) / length;
   const middle = between(from, to, 0.5);
-  const control = { x: middle.x + (to.y - from.y) * offset, y: middle.y - (to.x - from.x) * offset };
+  const control = {
+    x: middle.x + (to.y - from.y) * offset,
+    y: middle.y - (to.x - from.x) * offset,
+  };
   const start = towards(from, control, Math.min(source.radius, length / 2));
   const end = towards(to, control, Math.min(target.radius, length / 2));
   const pull = bend ? control : between(start, end, 0.5);

@@ -17,7 +17,13 @@ import { probeOf } from "./probe.js";
 import { Renderer } from "./renderer.js";
 import { dress, waypoints } from "./styling.js";
 
-const moveEvent = (places) => ({ type: "move", ids: [...places.keys()], points: [...places.values()] });
+const HULL_MARGIN = 20;
+
+const moveEvent = (places) => ({
+  type: "move",
+  ids: [...places.keys()],
+  points: [...places.values()],
+});
 
 export class GraphCanvas {
   model = null;
@@ -33,7 +39,9 @@ export class GraphCanvas {
   #unreported = new Map();
   #observer = new ResizeObserver(() => this.#resized());
   #surface = element("div", {
-    ...{ className: "surface", tabIndex: 0, role: "application" },
+    className: "surface",
+    tabIndex: 0,
+    role: "application",
     "aria-label": "Graph. Arrow keys select a node, and slash finds one by name.",
   });
 
@@ -42,7 +50,7 @@ export class GraphCanvas {
     const stage = box("stage", this.#surface);
     this.outbox = outboxFor(key);
     this.chrome = new Chrome(this, stage);
-    this.framing = new Framing(() => this.chrome.margins());
+    this.framing = this.#newFraming();
     this.player = new Player(() => this.redraw());
     this.viewer = new Viewer(this);
     this.editor = new Editor(this, stage);
@@ -105,7 +113,8 @@ export class GraphCanvas {
   select(nodes, edges = [], edits = []) {
     const same = JSON.stringify({ nodes, edges }) === JSON.stringify(this.selection);
     this.selection = { nodes, edges };
-    const report = this.settings.reportsSelection && !same ? [{ type: "select", nodes, edges }] : [];
+    const report =
+      this.settings.reportsSelection && !same ? [{ type: "select", nodes, edges }] : [];
     if (edits.length || report.length) this.send(...edits, ...report);
     const [node, [edge]] = [this.selectedNodes.at(-1), selectedEdges(this.model, this.selection)];
     if (node || edge) this.chrome.announce(describe({ node, edge }, this));
@@ -187,11 +196,18 @@ export class GraphCanvas {
     this.chrome.show(this);
     this.editor.show();
     this.#measure();
-    this.framing.adopt(this.model, waypoints(this.look, this.player.animation), { rebuilt, edited });
+    this.framing.adopt(this.model, waypoints(this.look, this.player.animation), {
+      rebuilt,
+      edited,
+    });
     this.#placeHeld();
     this.#renderer.stale = true;
     // At once, as the next pointer event must find the new nodes on screen.
     this.#frame(performance.now());
+  }
+
+  #newFraming() {
+    return new Framing(() => this.chrome.margins(this.model.hulls.length ? HULL_MARGIN : 0));
   }
 
   #placeHeld() {
@@ -215,7 +231,7 @@ export class GraphCanvas {
     if (!this.model || (camera.width === width && camera.height === height)) return;
     if (width === 0) {
       // It was mounted out of sight, as in a closed tab, where nothing could be framed.
-      this.framing = new Framing(() => this.chrome.margins());
+      this.framing = this.#newFraming();
       return this.#refresh({ rebuilt: true, edited: false });
     }
     if (automatic) this.framing.fit(false);
@@ -231,13 +247,24 @@ export class GraphCanvas {
     camera.advance(now);
     const motion = this.player.advance(now);
     const marks = {
-      ...{ nodes: this.selectedNodes, edges: selectedEdges(model, selection) },
-      ...{ hovered: this.#hovered, linked: this.linking.lit(model) },
+      nodes: this.selectedNodes,
+      edges: selectedEdges(model, selection),
+      hovered: this.#hovered,
+      linked: this.linking.lit(model),
     };
     const links = look.links.map((link) => {
-      return { ...link, source: model.nodeRows[link.source], target: model.nodeRows[link.target], bend: 0 };
+      return {
+        ...link,
+        source: model.nodeRows[link.source],
+        target: model.nodeRows[link.target],
+        bend: 0,
+      };
     });
-    const extras = { radii: framing.radii(), panels: this.chrome.panels(), sketch: this.editor.sketch };
+    const extras = {
+      radii: framing.radii(),
+      panels: this.chrome.panels(),
+      sketch: this.editor.sketch,
+    };
     const frame = { model, look, theme, camera, gap, motion, marks, links, ...extras };
     const unfinished = this.#renderer.render(frame, now);
     framing.remember();

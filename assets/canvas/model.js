@@ -6,8 +6,23 @@ const LONGEST_INSIDE = 4;
 
 export function makeNode(id, x, y, row = -1) {
   return {
-    ...{ id, name: id, row, x, y, letters: 0, holder: false, painted: undefined, edges: [], hulls: [] },
-    ...{ sx: 0, sy: 0, radius: 0, focused: false, lifted: false, base: null, look: null },
+    id,
+    name: id,
+    row,
+    x,
+    y,
+    letters: 0,
+    holder: false,
+    painted: undefined,
+    edges: [],
+    hulls: [],
+    sx: 0,
+    sy: 0,
+    radius: 0,
+    focused: false,
+    lifted: false,
+    base: null,
+    look: null,
   };
 }
 

@@ -20,7 +20,9 @@ async function create(parent, key) {
   const sheets = ["canvas.css", "player/player.css", "editor/editor.css"].map((name) =>
     element("link", { rel: "stylesheet", href: new URL(name, import.meta.url).href }),
   );
-  const loaded = sheets.map((sheet) => new Promise((done) => (sheet.onload = sheet.onerror = done)));
+  const loaded = sheets.map(
+    (sheet) => new Promise((done) => (sheet.onload = sheet.onerror = done)),
+  );
   parent.append(...sheets);
   await Promise.all(loaded);
   return new GraphCanvas(parent, key);

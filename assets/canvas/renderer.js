@@ -4,7 +4,13 @@
 import { element } from "./dom.js";
 import { paintEdges, paintLinks } from "./paint/edges.js";
 import { paintHulls } from "./paint/hulls.js";
-import { Room, paintChosenName, paintEdgeLabels, paintHullNames, paintNames } from "./paint/labels.js";
+import {
+  Room,
+  paintChosenName,
+  paintEdgeLabels,
+  paintHullNames,
+  paintNames,
+} from "./paint/labels.js";
 import { paintEdgeMarks, paintLitArcs, paintNodeMarks } from "./paint/marks.js";
 import { paintMolecule } from "./paint/molecule.js";
 import { paintArcTags, paintMotion, paintPins } from "./paint/motion.js";
@@ -91,7 +97,10 @@ function project({ model, camera, radii }) {
 
 function visibleParts({ model, camera: { width, height } }) {
   const outside = ({ sx, sy }) =>
-    (sx < -MARGIN) | ((sx > width + MARGIN) << 1) | ((sy < -MARGIN) << 2) | ((sy > height + MARGIN) << 3);
+    (sx < -MARGIN) |
+    ((sx > width + MARGIN) << 1) |
+    ((sy < -MARGIN) << 2) |
+    ((sy > height + MARGIN) << 3);
   return {
     nodes: model.nodes.filter((node) => !outside(node)),
     edges: model.edges.filter((edge) => !(outside(edge.source) & outside(edge.target))),
@@ -101,7 +110,11 @@ function visibleParts({ model, camera: { width, height } }) {
 function describeView({ model, theme, gap, camera, motion, look }, visible) {
   const { directed, molecular, types } = model.data;
   return {
-    ...{ theme, directed, molecular, types, pixelRatio: devicePixelRatio },
+    theme,
+    directed,
+    molecular,
+    types,
+    pixelRatio: devicePixelRatio,
     gap: gap * camera.pose.scale,
     // Where they are few, all nodes are on the overlay, so that no lit edge runs across one.
     nodesOnTop: model.nodes.length <= MOST_ON_TOP,
@@ -147,12 +160,23 @@ function paintText(context, { model, camera, marks, motion, links, panels }, vis
       .sort((one, other) => other.look.width - one.look.width)
       .map((edge) => [edge, edge.look.label]),
   ];
-  paintEdgeLabels(context, labelled.filter(([, text]) => text), room, view);
+  paintEdgeLabels(
+    context,
+    labelled.filter(([, text]) => text),
+    room,
+    view,
+  );
   if (model.hulls.length <= 200) paintHullNames(context, model.hulls, room, view);
   if (view.molecular) return;
   // A crowd of bare numbers says nothing, so they wait until few are in view.
   const wordy = /\D/.test(model.nodes[0]?.name);
   if (!wordy && bright.length > MOST_NUMBERED) return;
   const named = new Set(bright.filter((node) => node.radius >= 2.5 && node !== chosen));
-  if (named.size) paintNames(context, model.byDegree.filter((node) => named.has(node)), room, view);
+  if (named.size)
+    paintNames(
+      context,
+      model.byDegree.filter((node) => named.has(node)),
+      room,
+      view,
+    );
 }

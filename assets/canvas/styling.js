@@ -46,7 +46,9 @@ export function restyle(look, style, entry, theme) {
 /** Every place to which a style or a step sends a node. */
 export function waypoints(look, animation) {
   const lists = [look, ...(animation?.steps ?? [])].map((style) => style.nodes?.places ?? []);
-  const points = lists.flatMap((list) => list.flatMap((x, at) => (at % 2 ? [] : { x, y: list[at + 1] })));
+  const points = lists.flatMap((list) =>
+    list.flatMap((x, at) => (at % 2 ? [] : { x, y: list[at + 1] })),
+  );
   return points.filter(({ x, y }) => x !== null && y !== null);
 }
 
@@ -59,7 +61,10 @@ export function dress(model, look, theme) {
     node.base = { fill, ring: null, fillShape: 0, ringShape: 0, size: 1, opacity: 1, glow: 0 };
   }
   dressEdges(model, theme);
-  for (const [style, items] of [[look.nodes, model.nodeRows], [look.edges, model.edgeRows]]) {
+  for (const [style, items] of [
+    [look.nodes, model.nodeRows],
+    [look.edges, model.edgeRows],
+  ]) {
     eachStyled(style, items, (item, entry) => restyle(item.base, style, entry, theme));
   }
   paintPending(model, look, theme);
@@ -118,6 +123,13 @@ function paintPending(model, look, theme) {
   const { channel, classes } = labelClasses(model, look);
   const values = painted.map((node) => classes.indexOf(node.painted));
   const colours = classes.map((_, code) => look.palette[code % look.palette.length]);
-  const colouring = { kind: "class", title: "Class", missing: "no label", values, classes, colours };
+  const colouring = {
+    kind: "class",
+    title: "Class",
+    missing: "no label",
+    values,
+    classes,
+    colours,
+  };
   painted.forEach((node, entry) => restyle(node.base, { [channel]: colouring }, entry, theme));
 }

@@ -31,7 +31,10 @@ export function unfold(nodes, { width, height }) {
 function hopDistances(nodes) {
   const rowOf = new Map(nodes.map((node, row) => [node, row]));
   const neighbours = nodes.map((node) => {
-    const near = [...node.edges.map((edge) => otherEnd(edge, node)), ...node.hulls.flatMap((hull) => hull.nodes)];
+    const near = [
+      ...node.edges.map((edge) => otherEnd(edge, node)),
+      ...node.hulls.flatMap((hull) => hull.nodes),
+    ];
     return [...new Set(near)].filter((other) => rowOf.has(other)).map((other) => rowOf.get(other));
   });
   const table = nodes.map((_, origin) => {
@@ -71,7 +74,11 @@ function lyingDown(places) {
   const mean = (value) => places.reduce((sum, place) => sum + value(place), 0) / places.length;
   const [middleX, middleY] = [mean(({ x }) => x), mean(({ y }) => y)];
   const skew = mean(({ x, y }) => 2 * (x - middleX) * (y - middleY));
-  const angle = Math.atan2(skew, mean(({ x, y }) => (x - middleX) ** 2 - (y - middleY) ** 2)) / 2;
+  const angle =
+    Math.atan2(
+      skew,
+      mean(({ x, y }) => (x - middleX) ** 2 - (y - middleY) ** 2),
+    ) / 2;
   const [cosine, sine] = [Math.cos(angle), Math.sin(angle)];
   return places.map(({ x, y }) => ({ x: x * cosine + y * sine, y: y * cosine - x * sine }));
 }

@@ -150,16 +150,14 @@ class Inbox:
     """How many events of an interrupted action are already done."""
     _lock: Lock = field(default_factory=Lock)
 
-    def deliver(self, message: object, handle: Callable[[Event], None]) -> bool:
-        """Hand over each action that is new, and say whether there was one."""
+    def deliver(self, message: object, handle: Callable[[Event], None]) -> None:
+        """Hand over the events of each action that is new."""
         with self._lock:
-            before = self.acknowledged
             for action in self._actions(message):
                 match action:
                     case {"revision": int(revision), "events": list(events)}:
                         if revision > self.acknowledged:
                             self._run(revision, events, handle)
-            return self.acknowledged > before
 
     def _actions(self, message: object) -> list[object]:
         match message:

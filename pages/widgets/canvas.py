@@ -100,8 +100,8 @@ def graph_canvas(
     inbox: Inbox = st.session_state.setdefault(f"{key}/inbox", Inbox(StopException))
     handlers = _Handlers(scene.graph, on_select, on_move, on_open, editor)
 
-    def receive() -> bool:
-        return inbox.deliver(st.session_state.get(key, {}).get("outbox"), handlers)
+    def receive() -> None:
+        inbox.deliver(st.session_state.get(key, {}).get("outbox"), handlers)
 
     # A neighbourhood that was laid out by itself has no positions in the whole graph to change.
     placed = scene.graph.positions is not None or not too_large(scene.graph)
@@ -129,5 +129,6 @@ def graph_canvas(
         on_outbox_change=receive,
     )
     # A newer run can cut a callback short, and Streamlit does not call it again.
-    if receive():
+    receive()
+    if inbox.acknowledged != settings["acknowledged"]:
         st.rerun()

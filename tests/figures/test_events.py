@@ -55,12 +55,15 @@ def test_each_action_arrives_once_however_messages_overlap(schedule):
     for new, behind in schedule:
         made += new
         oldest = max(1, inbox.acknowledged + 1 - behind)
-        assert inbox.deliver(opening(inbox, *range(oldest, made + 1)), seen.append) == (new > 0)
+        inbox.deliver(opening(inbox, *range(oldest, made + 1)), seen.append)
+        assert inbox.acknowledged == made
     assert seen == [Open(str(revision)) for revision in range(1, made + 1)]
 
 
 def test_a_message_to_an_earlier_server_is_ignored():
-    assert not Inbox(Interrupted).deliver(opening(Inbox(Interrupted), 1), pytest.fail)
+    inbox, seen = Inbox(Interrupted), []
+    inbox.deliver(opening(Inbox(Interrupted), 1), seen.append)
+    assert (seen, inbox.acknowledged) == ([], 0)
 
 
 def test_a_refusal_is_kept_and_later_actions_go_on():
@@ -93,7 +96,7 @@ def test_an_interrupted_action_resumes_without_repeating_its_edits():
 
     with pytest.raises(Interrupted):
         inbox.deliver(message, until_the_selection)
-    assert inbox.deliver(message, seen.append)
+    inbox.deliver(message, seen.append)
     assert seen == read_action(ADD_AND_SELECT)
 
 

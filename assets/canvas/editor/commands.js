@@ -33,7 +33,10 @@ export class Commands {
       ]),
     );
     const clearance = ([placeX, placeY]) =>
-      model.nodes.reduce((least, node) => Math.min(least, Math.hypot(node.x - placeX, node.y - placeY)), reach);
+      model.nodes.reduce(
+        (least, node) => Math.min(least, Math.hypot(node.x - placeX, node.y - placeY)),
+        reach,
+      );
     const place = cheapest(places, (one) => -Math.round((10 * clearance(one)) / reach));
     this.addNode(place, joined ? anchor?.id : undefined);
     framing.reveal({ x: place[0], y: place[1] });
@@ -47,14 +50,19 @@ export class Commands {
   connectSelection() {
     const ids = this.#canvas.selectedNodes.map((node) => node.id);
     if (ids.length === 1) return this.connect(ids[0], ids[0]);
-    const edges = ids.slice(1).map((target, place) => ({ type: "add-edge", source: ids[place], target }));
+    const edges = ids
+      .slice(1)
+      .map((target, place) => ({ type: "add-edge", source: ids[place], target }));
     if (edges.length) this.#canvas.send(...edges);
   }
 
   nudge([right, down], pixels) {
     const { selectedNodes, framing } = this.#canvas;
     const length = pixels / framing.camera.pose.scale;
-    const places = selectedNodes.map(({ id, x, y }) => [id, [x + right * length, y - down * length]]);
+    const places = selectedNodes.map(({ id, x, y }) => [
+      id,
+      [x + right * length, y - down * length],
+    ]);
     if (places.length) this.#canvas.drop(new Map(places));
   }
 
@@ -73,10 +81,17 @@ export class Commands {
   deleteSelection() {
     const canvas = this.#canvas;
     const edits = [
-      { type: "delete-edges", ids: selectedEdges(canvas.model, canvas.selection).map(({ id }) => id) },
+      {
+        type: "delete-edges",
+        ids: selectedEdges(canvas.model, canvas.selection).map(({ id }) => id),
+      },
       { type: "delete-nodes", ids: canvas.selectedNodes.map(({ id }) => id) },
     ];
-    canvas.select([], [], edits.filter(({ ids }) => ids.length));
+    canvas.select(
+      [],
+      [],
+      edits.filter(({ ids }) => ids.length),
+    );
   }
 
   selectAll() {

@@ -50,7 +50,8 @@ export function connectDrag(canvas, commands, press) {
 }
 
 export function boxDrag(canvas, { point: start, adding }) {
-  const within = (value, one, other) => value >= Math.min(one, other) && value <= Math.max(one, other);
+  const within = (value, one, other) =>
+    value >= Math.min(one, other) && value <= Math.max(one, other);
   return sketched(canvas, {
     sketch(context, { theme }, { x, y }) {
       context.beginPath();
@@ -62,7 +63,9 @@ export function boxDrag(canvas, { point: start, adding }) {
       context.stroke();
     },
     finish({ x, y }) {
-      const inside = canvas.model.nodes.filter(({ sx, sy }) => within(sx, start.x, x) && within(sy, start.y, y));
+      const inside = canvas.model.nodes.filter(
+        ({ sx, sy }) => within(sx, start.x, x) && within(sy, start.y, y),
+      );
       const kept = adding ? canvas.selection.nodes : [];
       canvas.select([...new Set([...kept, ...inside.map((node) => node.id)])]);
     },

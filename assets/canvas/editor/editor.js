@@ -97,9 +97,11 @@ export class Editor {
   drag(press) {
     const canvas = this.#canvas;
     const { node, adding } = press;
-    if (!node) return adding || this.#mode === "move" ? boxDrag(canvas, press) : panDrag(canvas, press);
+    if (!node)
+      return adding || this.#mode === "move" ? boxDrag(canvas, press) : panDrag(canvas, press);
     if (!adding && this.#mode === "draw") return connectDrag(canvas, this.#commands, press);
-    if (!adding && this.#mode === "paint") return brushDrag(canvas, this.#commands, press, this.#brush);
+    if (!adding && this.#mode === "paint")
+      return brushDrag(canvas, this.#commands, press, this.#brush);
     const group = canvas.selection.nodes.includes(node.id) ? canvas.selectedNodes : [node];
     return moveDrag(canvas, press, group);
   }
@@ -116,12 +118,18 @@ export class Editor {
     const [direction, letter] = [DIRECTIONS[key], key.toLowerCase()];
     if (ctrlKey || metaKey) {
       const redo = () => commands.redo();
-      return { z: shiftKey ? redo : () => commands.undo(), y: redo, a: () => commands.selectAll() }[letter];
+      return { z: shiftKey ? redo : () => commands.undo(), y: redo, a: () => commands.selectAll() }[
+        letter
+      ];
     }
     if (direction && altKey) return () => commands.nudge(direction, NUDGE_PIXELS);
     if (direction && shiftKey) return () => this.#canvas.viewer.walk(direction, true);
     if (altKey) return null;
-    const paint = (name) => () => commands.paint(this.#canvas.selectedNodes.map(({ id }) => id), name);
+    const paint = (name) => () =>
+      commands.paint(
+        this.#canvas.selectedNodes.map(({ id }) => id),
+        name,
+      );
     if (/^[1-9]$/.test(key) && key <= this.#classes.length) return paint(this.#classes[key - 1]);
     return {
       d: () => this.use("draw"),

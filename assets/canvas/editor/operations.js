@@ -23,7 +23,10 @@ const OPERATIONS = {
     const node = model.byId.get(id);
     if (!node || model.byId.has(name)) return;
     model.byId.delete(id);
-    model.byId.set(name, Object.assign(node, { id: name, name: node.name === id ? name : node.name }));
+    model.byId.set(
+      name,
+      Object.assign(node, { id: name, name: node.name === id ? name : node.name }),
+    );
   },
   "delete-nodes"(model, { ids }) {
     for (const id of ids) model.byId.delete(id);

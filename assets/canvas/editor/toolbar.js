@@ -26,14 +26,20 @@ export class Toolbar {
     this.#buttons = {
       draw: iconButton("draw", "Draw", "D", () => editor.use("draw")),
       move: iconButton("move", "Select and move", "V", () => editor.use("move")),
-      connect: iconButton("connect", "Connect the selected nodes", "E", () => commands.connectSelection()),
+      connect: iconButton("connect", "Connect the selected nodes", "E", () =>
+        commands.connectSelection(),
+      ),
       rename: iconButton("rename", "Rename", "F2", () => editor.renameSelected()),
       remove: iconButton("bin", "Delete", "Delete", () => commands.deleteSelection()),
       undo: iconButton("undo", "Undo", "Ctrl+Z", () => commands.undo()),
       redo: iconButton("redo", "Redo", "Ctrl+Y", () => commands.redo()),
     };
     const { draw, move, connect, rename, remove, undo, redo } = this.#buttons;
-    const groups = [[draw, move], [connect, rename, remove], [undo, redo]];
+    const groups = [
+      [draw, move],
+      [connect, rename, remove],
+      [undo, redo],
+    ];
     this.#tools = box("edit-tools avoid", ...groups.map((group) => box("buttons panel", ...group)));
     stage.append(this.#tools, this.#palette);
   }
@@ -47,14 +53,19 @@ export class Toolbar {
     this.#tools.hidden = this.#palette.hidden = false;
     this.#stage.dataset.mode = mode;
     this.#hint.textContent = HINTS[mode];
-    for (const name of ["draw", "move"]) this.#buttons[name].setAttribute("aria-pressed", mode === name);
+    for (const name of ["draw", "move"])
+      this.#buttons[name].setAttribute("aria-pressed", mode === name);
     // A disabled button would drop the keyboard's focus out of the canvas.
-    for (const [name, on] of Object.entries(enabled)) this.#buttons[name].setAttribute("aria-disabled", !on);
+    for (const [name, on] of Object.entries(enabled))
+      this.#buttons[name].setAttribute("aria-disabled", !on);
     const key = JSON.stringify(classes);
     if (key !== this.#shownSwatches) this.#buildSwatches(classes, colours);
     this.#shownSwatches = key;
     [...classes, null].forEach((name, place) => {
-      this.#swatches.children[place].setAttribute("aria-pressed", mode === "paint" && name === brush);
+      this.#swatches.children[place].setAttribute(
+        "aria-pressed",
+        mode === "paint" && name === brush,
+      );
     });
   }
 

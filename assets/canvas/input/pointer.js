@@ -78,7 +78,8 @@ export class Pointer {
     if (drag) return drag.finish?.(point);
     if (!press || press.middle) return;
     const last = this.#lastTap;
-    const twice = last && event.timeStamp - last.time < DOUBLE_TAP_MS && distance(last.point, point) < 12;
+    const twice =
+      last && event.timeStamp - last.time < DOUBLE_TAP_MS && distance(last.point, point) < 12;
     this.#lastTap = twice ? null : { point, time: event.timeStamp };
     if (twice) this.#canvas.tool.doubleTap(press);
     else this.#canvas.tool.tap(press);

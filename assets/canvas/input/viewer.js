@@ -34,7 +34,8 @@ export class Viewer {
     const canvas = this.#canvas;
     // Among specks, a drag is meant as a pan, unless the speck is already selected.
     const { node } = press;
-    const graspable = node && !node.look.place && (node.radius >= 3.5 || canvas.selection.nodes.includes(node.id));
+    const graspable =
+      node && !node.look.place && (node.radius >= 3.5 || canvas.selection.nodes.includes(node.id));
     return graspable ? moveDrag(canvas, press, [node]) : panDrag(canvas, press);
   }
 
@@ -79,7 +80,8 @@ export class Viewer {
     const canvas = this.#canvas;
     const [current] = selectedEdges(canvas.model, canvas.selection);
     const ends = current ? [current.source, current.target] : [];
-    const pivot = canvas.selectedNodes.at(-1) ?? ends.find(({ id }) => id === this.pivotId) ?? ends[0];
+    const pivot =
+      canvas.selectedNodes.at(-1) ?? ends.find(({ id }) => id === this.pivotId) ?? ends[0];
     const edges = pivot?.edges.filter((edge) => edge.row >= 0) ?? [];
     if (!edges.length) return;
     this.pivotId = pivot.id;

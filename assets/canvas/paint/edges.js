@@ -33,9 +33,14 @@ export function paintEdges(context, edges, view) {
   paintBulk(context, edges.filter(inBulk), view);
   const rest = edges.filter((edge) => !inBulk(edge));
   const weight = ({ look }) => look.opacity * look.width;
-  const thinning = clamp(8 / Math.sqrt(rest.reduce((sum, { look }) => sum + look.glow, 0)), 0.45, 1);
+  const thinning = clamp(
+    8 / Math.sqrt(rest.reduce((sum, { look }) => sum + look.glow, 0)),
+    0.45,
+    1,
+  );
   for (const edge of rest.sort((one, other) => weight(one) - weight(other))) {
-    context.globalAlpha = edgeAlpha(edge, view.crowd) * (1 - (1 - thinning) * Math.min(1, edge.look.glow));
+    context.globalAlpha =
+      edgeAlpha(edge, view.crowd) * (1 - (1 - thinning) * Math.min(1, edge.look.glow));
     strokeEdge(context, edge, edgeColour(edge, view.theme), edgeWidth(edge), view.directed);
   }
   context.globalAlpha = 1;

@@ -16,7 +16,13 @@ export function paintEdgeMarks(context, { nodes, edges, hovered }, view) {
   context.globalAlpha = 0.72;
   const lit = near.flatMap((node) => node.edges).slice(0, MOST_LIT_EDGES);
   for (const edge of lit) {
-    strokeEdge(context, edge, edge.look.colour ?? theme.ink, Math.max(1.2, edgeWidth(edge)), directed);
+    strokeEdge(
+      context,
+      edge,
+      edge.look.colour ?? theme.ink,
+      Math.max(1.2, edgeWidth(edge)),
+      directed,
+    );
   }
   context.globalAlpha = molecular ? 0.3 : 0.4;
   for (const edge of [...edges, ...(hovered?.edge ? [hovered.edge] : [])]) {

@@ -105,7 +105,8 @@ function innerSide(bond) {
     smallestRing(bond) ??
     [source, target].flatMap((atom) => atom.edges.map((edge) => otherEnd(edge, atom)));
   const lean = (atom) =>
-    (target.sy - source.sy) * (atom.sx - source.sx) - (target.sx - source.sx) * (atom.sy - source.sy);
+    (target.sy - source.sy) * (atom.sx - source.sx) -
+    (target.sx - source.sx) * (atom.sy - source.sy);
   return bond.beside.reduce((sum, atom) => sum + lean(atom), 0) >= -1 ? 1 : -1;
 }
 

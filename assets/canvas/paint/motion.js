@@ -7,6 +7,7 @@ import { around, centred, paintTag, tagSize } from "./labels.js";
 import { disc, glow } from "./nodes.js";
 
 const MOST_TAGS = 80;
+const MOST_STRIPS = 8;
 const MOST_ORNATE = 250;
 const FLOW_PIXELS_A_SECOND = 42;
 
@@ -43,7 +44,9 @@ function paintPulse(context, pulse, along, presence, ornate, theme) {
     trace(context, path);
     context.stroke();
     for (let piece = 0; piece < 6; piece++) {
-      const [head, tail] = [0, 1].map((end) => pointOn(path, Math.max(0, along - 0.04 * (piece + end))));
+      const [head, tail] = [0, 1].map((end) =>
+        pointOn(path, Math.max(0, along - 0.04 * (piece + end))),
+      );
       context.globalAlpha = presence * 0.5 * (1 - piece / 6);
       context.lineWidth = radius * 1.5 * (1 - piece / 7);
       trace(context, [head, head, tail, tail]);
@@ -89,7 +92,10 @@ export function paintPins(context, { step, blend }, room, { theme }) {
 
 /** Room is claimed where each tag comes to rest, so that tags do not flicker as they travel. */
 export function paintArcTags(context, { step, progress, blend }, room, { theme }) {
-  const tagged = (arcs) => arcs.filter((arc) => arc.text || arc.vector).slice(0, MOST_TAGS);
+  const tagged = (arcs) =>
+    arcs
+      .filter((arc) => arc.text || arc.vector)
+      .slice(0, arcs[0]?.vector ? MOST_STRIPS : MOST_TAGS);
   context.globalAlpha = blend;
   for (const arc of tagged(step.flow)) {
     const [path, size] = [arcPath(arc), tagSize(context, arc, theme)];
@@ -100,7 +106,10 @@ export function paintArcTags(context, { step, progress, blend }, room, { theme }
   for (const arc of tagged(step.pulses)) {
     const [path, size] = [arcPath(arc), tagSize(context, arc, theme)];
     const [rest, now] = [pointOn(path, 0.5), pointOn(path, journey(progress))];
-    const area = room.claim([centred(rest, size), ...around({ sx: rest.x, sy: rest.y, radius: 0 }, size, 4)]);
+    const area = room.claim([
+      centred(rest, size),
+      ...around({ sx: rest.x, sy: rest.y, radius: 0 }, size, 4),
+    ]);
     if (!area) continue;
     const moved = { ...area, x: area.x + now.x - rest.x, y: area.y + now.y - rest.y };
     paintTag(context, moved, arc, theme, step.limit);

@@ -12,7 +12,10 @@ export function outline(context, { sx, sy }, radius, shape = 0) {
   const [corners, first, stretch] = POLYGONS[shape];
   for (let corner = 0; corner < corners; corner++) {
     const angle = first + (corner * TURN) / corners;
-    context.lineTo(sx + Math.cos(angle) * radius * stretch, sy + Math.sin(angle) * radius * stretch);
+    context.lineTo(
+      sx + Math.cos(angle) * radius * stretch,
+      sy + Math.sin(angle) * radius * stretch,
+    );
   }
   context.closePath();
 }
@@ -52,11 +55,22 @@ export function insideFontSize(node) {
 export function paintNodes(context, nodes, { theme }) {
   const glowing = nodes.filter((node) => node.look.glow >= 0.02);
   // Many glows would merge into a fog.
-  const thinning = clamp(4.5 / Math.sqrt(glowing.reduce((sum, { look }) => sum + look.glow, 0)), 0.4, 1);
+  const thinning = clamp(
+    4.5 / Math.sqrt(glowing.reduce((sum, { look }) => sum + look.glow, 0)),
+    0.4,
+    1,
+  );
   for (const node of glowing) {
     context.globalAlpha = Math.min(1, node.look.opacity * thinning);
     const strength = 0.62 * Math.min(1, node.look.glow);
-    glow(context, node, node.radius * 0.8, node.radius * 1.8 + 9 * thinning, theme.accent, strength);
+    glow(
+      context,
+      node,
+      node.radius * 0.8,
+      node.radius * 1.8 + 9 * thinning,
+      theme.accent,
+      strength,
+    );
   }
   // The faint go first, so that they never cover the bright.
   for (const node of nodes) if (node.look.opacity < 0.5) paintNode(context, node, theme);
@@ -70,7 +84,13 @@ function paintNode(context, node, theme) {
   const inner = innerRadius(node);
   context.globalAlpha = Math.min(1, look.opacity);
   if (radius >= 4 && look.opacity >= 0.5) {
-    disc(context, node, radius + 1.2, theme.paper, look.ring === null ? look.fillShape : look.ringShape);
+    disc(
+      context,
+      node,
+      radius + 1.2,
+      theme.paper,
+      look.ring === null ? look.fillShape : look.ringShape,
+    );
   }
   if (look.ring !== null) paintRing(context, node, inner);
   disc(context, node, inner, fill, look.fillShape);
@@ -107,7 +127,10 @@ function paintHolderMark(context, { sx, sy }, room, colour) {
   context.stroke();
   for (const third of [0, 1, 2]) {
     const angle = (third / 3 - 0.25) * TURN;
-    const corner = { sx: sx + Math.cos(angle) * room * 0.5, sy: centre.sy + Math.sin(angle) * room * 0.5 };
+    const corner = {
+      sx: sx + Math.cos(angle) * room * 0.5,
+      sy: centre.sy + Math.sin(angle) * room * 0.5,
+    };
     disc(context, corner, room * 0.19, colour);
   }
 }

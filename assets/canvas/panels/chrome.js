@@ -52,30 +52,37 @@ export class Chrome {
 
   /** For screen readers. */
   announce({ title, lines }) {
-    this.#spoken.textContent = [title, ...lines.map(([name, text]) => `${name}: ${text}`)].join(". ");
+    this.#spoken.textContent = [title, ...lines.map(([name, text]) => `${name}: ${text}`)].join(
+      ". ",
+    );
   }
 
   toggleFullScreen() {
     if (document.fullscreenElement) document.exitFullscreen();
-    else this.#root.requestFullscreen?.().catch(() => this.notify("Full screen is not allowed here."));
+    else
+      this.#root.requestFullscreen?.().catch(() => this.notify("Full screen is not allowed here."));
   }
 
   /** The boxes that labels keep out of. */
   panels() {
     return [...this.stage.querySelectorAll(".avoid")].map((panel) => ({
-      ...{ x: panel.offsetLeft, y: panel.offsetTop },
-      ...{ width: panel.offsetWidth, height: panel.offsetHeight },
+      x: panel.offsetLeft,
+      y: panel.offsetTop,
+      width: panel.offsetWidth,
+      height: panel.offsetHeight,
     }));
   }
 
-  margins() {
+  /** `extra` is for what reaches beyond the nodes. */
+  margins(extra) {
+    const air = BREATHING_ROOM + extra;
     const widthOf = (selector) => this.stage.querySelector(selector)?.offsetWidth ?? 0;
     const palette = this.stage.querySelector(".palette")?.offsetHeight ?? 0;
     return {
-      top: 34 + BREATHING_ROOM,
-      bottom: this.#legend.offsetHeight + palette + 8 + BREATHING_ROOM,
-      left: widthOf(".edit-tools") + 14 + BREATHING_ROOM,
-      right: widthOf(".readout") + 14 + BREATHING_ROOM,
+      top: 34 + air,
+      bottom: this.#legend.offsetHeight + palette + 8 + air,
+      left: widthOf(".edit-tools") + 14 + air,
+      right: widthOf(".readout") + 14 + air,
     };
   }
 }

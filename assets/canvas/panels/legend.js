@@ -86,6 +86,8 @@ function hullRow(hyperedges, theme) {
   const entries =
     hyperedges.length > 24
       ? [span("entry", swatch("hull", mix(theme.line, theme.accent, 0.5)), "each has its own hull")]
-      : hyperedges.map(({ id, colour }) => span("entry", swatch("hull", fromHex(colour)), span("name", id)));
+      : hyperedges.map(({ id, colour }) =>
+          span("entry", swatch("hull", fromHex(colour)), span("name", id)),
+        );
   return row([span("title", "Hyperedges")], entries);
 }

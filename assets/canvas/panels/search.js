@@ -8,15 +8,29 @@ export class Search {
   #canvas;
   #matches = [];
   #active = 0;
-  #list = element("div", { className: "matches panel", id: "matches", role: "listbox", hidden: true });
+  #list = element("div", {
+    className: "matches panel",
+    id: "matches",
+    role: "listbox",
+    hidden: true,
+  });
   #input = element("input", {
-    ...{ type: "text", placeholder: "Find a node", autocomplete: "off", spellcheck: false },
-    ...{ role: "combobox", "aria-label": "Find a node", "aria-controls": "matches" },
+    type: "text",
+    placeholder: "Find a node",
+    autocomplete: "off",
+    spellcheck: false,
+    role: "combobox",
+    "aria-label": "Find a node",
+    "aria-controls": "matches",
     oninput: () => this.#find(),
     onblur: () => this.#close(),
     onkeydown: (event) => this.#key(event),
   });
-  element = box("search", element("label", { className: "panel" }, icon("search"), this.#input), this.#list);
+  element = box(
+    "search",
+    element("label", { className: "panel" }, icon("search"), this.#input),
+    this.#list,
+  );
 
   constructor(canvas) {
     this.#canvas = canvas;
@@ -33,10 +47,14 @@ export class Search {
     const { model, settings } = this.#canvas;
     const ranked = [[], [], [], []];
     for (const node of model.byDegree) ranked[rank(node, typed)]?.push(node);
-    const matches = ranked.flat().slice(0, MOST_MATCHES).map((node) => ({
-      ...{ text: node.name, aside: node.name === node.id ? "" : node.id },
-      choose: () => this.#canvas.goTo(node.id),
-    }));
+    const matches = ranked
+      .flat()
+      .slice(0, MOST_MATCHES)
+      .map((node) => ({
+        text: node.name,
+        aside: node.name === node.id ? "" : node.id,
+        choose: () => this.#canvas.goTo(node.id),
+      }));
     if (model.data.note && settings.reportsSelection && !ranked[0].length) {
       const choose = () => this.#canvas.send({ type: "find", text: typed });
       matches.unshift({ text: typed, aside: "search the whole graph", choose });
@@ -49,7 +67,9 @@ export class Search {
     this.#matches = matches;
     const options = matches.map((match, place) => {
       const properties = {
-        ...{ id: `match-${place}`, role: "option", "aria-selected": place === this.#active },
+        id: `match-${place}`,
+        role: "option",
+        "aria-selected": place === this.#active,
         onpointerdown: (event) => {
           event.preventDefault();
           this.#choose(match);

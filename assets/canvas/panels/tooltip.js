@@ -11,7 +11,10 @@ export class Tooltip {
   show({ title, lines }, { x, y }) {
     const { element } = this;
     const rows = lines.map(([name, text, mark]) => [span("name", name), span("value", mark, text)]);
-    element.replaceChildren(box("title", title), ...(rows.length ? [box("lines", ...rows.flat())] : []));
+    element.replaceChildren(
+      box("title", title),
+      ...(rows.length ? [box("lines", ...rows.flat())] : []),
+    );
     element.hidden = false;
     const { clientWidth, clientHeight } = element.parentElement;
     const fits = x + 16 + element.offsetWidth < clientWidth;
@@ -62,7 +65,11 @@ function colourLines(look) {
   return Object.entries(look.sources ?? {}).map(([channel, [colouring, entry]]) => {
     const value = colouring.values[entry];
     if (look[channel] === null) return [colouring.title, colouring.missing ?? "none"];
-    const mark = swatch(channel === "colour" ? "line" : channel, look[channel], colouring.classes && value);
+    const mark = swatch(
+      channel === "colour" ? "line" : channel,
+      look[channel],
+      colouring.classes && value,
+    );
     return [colouring.title, colouring.classes?.[value] ?? formatNumber(value), mark];
   });
 }
@@ -75,4 +82,6 @@ function detailLines(details, row) {
 }
 
 const distinct = (lines) =>
-  lines.filter(Boolean).filter(([name], place, all) => all.findIndex(([one]) => one === name) === place);
+  lines
+    .filter(Boolean)
+    .filter(([name], place, all) => all.findIndex(([one]) => one === name) === place);

@@ -18,7 +18,9 @@ export class Cast {
     this.#theme = theme;
     this.steps = animation.steps.map((step) => bind(step, model, theme));
     for (const { looks } of this.steps) for (const item of looks.keys()) this.#members.add(item);
-    const travellers = [...this.#members].filter((item) => this.steps.some(({ looks }) => looks.get(item)?.place));
+    const travellers = [...this.#members].filter((item) =>
+      this.steps.some(({ looks }) => looks.get(item)?.place),
+    );
     for (const node of travellers) for (const edge of node.edges) this.#members.add(edge);
     this.movesHulls = travellers.some((node) => node.hulls.length > 0);
     for (const item of [...model.nodes, ...model.edges]) {
@@ -46,12 +48,16 @@ function bind(step, model, theme) {
     if (!looks.has(item)) looks.set(item, { ...item.base, opacity: 1, faded: false });
     return looks.get(item);
   };
-  for (const [style, items] of [[step.nodes, model.nodeRows], [step.edges, model.edgeRows]]) {
+  for (const [style, items] of [
+    [step.nodes, model.nodeRows],
+    [step.edges, model.edgeRows],
+  ]) {
     if (style) eachStyled(style, items, (item, entry) => restyle(light(item), style, entry, theme));
   }
   const [pulses, flow] = [step.pulses, step.flow].map((arcs) => bindArcs(arcs, model));
   const pins = step.pins.map((pin) => ({ ...pin, node: model.nodeRows[pin.node] }));
-  for (const { source, target, edge } of [...pulses, ...flow]) [source, target, edge].filter(Boolean).forEach(light);
+  for (const { source, target, edge } of [...pulses, ...flow])
+    [source, target, edge].filter(Boolean).forEach(light);
   for (const { node } of pins) light(node);
   return { ...step, looks, pulses, flow, pins };
 }
@@ -71,8 +77,11 @@ function bindArcs(arcs, model) {
 }
 
 function edgeBetween(source, target, directed) {
-  const [near, far] = source.edges.length < target.edges.length ? [source, target] : [target, source];
-  return near.edges.find((edge) => otherEnd(edge, near) === far && (!directed || edge.source === source));
+  const [near, far] =
+    source.edges.length < target.edges.length ? [source, target] : [target, source];
+  return near.edges.find(
+    (edge) => otherEnd(edge, near) === far && (!directed || edge.source === source),
+  );
 }
 
 function tween(item, from, to, share, theme) {
@@ -80,7 +89,11 @@ function tween(item, from, to, share, theme) {
   for (const name of ["size", "width", "opacity", "glow"]) {
     if (name in to) look[name] = lerp(from[name], to[name], share);
   }
-  for (const [name, none] of [["fill", theme.blank], ["ring", theme.paper], ["colour", theme.line]]) {
+  for (const [name, none] of [
+    ["fill", theme.blank],
+    ["ring", theme.paper],
+    ["colour", theme.line],
+  ]) {
     if (from[name] !== to[name]) look[name] = mix(from[name] ?? none, to[name] ?? none, share);
   }
   if (from.place !== to.place) look.place = between(from.place ?? item, to.place ?? item, share);

@@ -24,13 +24,17 @@ export class Player {
   #count = span("count");
   #caption = element("span", { className: "step-caption", "aria-live": "polite" });
   #scrubber = element("input", {
-    ...{ type: "range", min: 0, step: "any", "aria-label": "Position in the animation" },
+    type: "range",
+    min: 0,
+    step: "any",
+    "aria-label": "Position in the animation",
     oninput: () => this.#do((line) => line.seek(this.#scrubber.valueAsNumber)),
   });
   #speed = element(
     "select",
     {
-      ...{ title: "Speed ([ and ])", "aria-label": "Speed" },
+      title: "Speed ([ and ])",
+      "aria-label": "Speed",
       onchange: () => this.#do((line) => (line.speed = Number(this.#speed.value))),
     },
     ...SPEEDS.map((speed) => element("option", { value: speed }, `${speed}×`)),
@@ -94,7 +98,12 @@ export class Player {
   key(event) {
     if (!this.timeline || event.ctrlKey || event.metaKey || event.altKey) return false;
     const arrows = { ArrowLeft: ",", ArrowRight: "." };
-    const synonyms = { k: " ", PageUp: ",", PageDown: ".", ...(event.target === this.#scrubber && arrows) };
+    const synonyms = {
+      k: " ",
+      PageUp: ",",
+      PageDown: ".",
+      ...(event.target === this.#scrubber && arrows),
+    };
     const action = {
       " ": (line) => line.toggle(),
       ",": (line) => line.back(),

@@ -26,7 +26,12 @@ function readingRow({ name, text, vector, channels, limit, ownScale }, theme) {
   const head = box("head", element("span", { className: "name", title: name }, name), value);
   if (!vector?.length) return box("reading", head);
   const cells = loudestChannels(vector);
-  const strip = element("canvas", { className: "strip", width: cells.length, height: 1, tabIndex: 0 });
+  const strip = element("canvas", {
+    className: "strip",
+    width: cells.length,
+    height: 1,
+    tabIndex: 0,
+  });
   const context = strip.getContext("2d");
   cells.forEach((channel, cell) => {
     context.fillStyle = css(heat(theme, vector[channel], limit));
@@ -57,7 +62,8 @@ function loudestChannels(vector) {
   const cells = Array(count).fill(null);
   vector.forEach((value, channel) => {
     const cell = Math.floor((channel * count) / vector.length);
-    if (cells[cell] === null || Math.abs(value) > Math.abs(vector[cells[cell]])) cells[cell] = channel;
+    if (cells[cell] === null || Math.abs(value) > Math.abs(vector[cells[cell]]))
+      cells[cell] = channel;
   });
   return cells;
 }
