@@ -19,6 +19,11 @@ def linear_aggregator(aggregation: Aggregation, graph: GraphTensors) -> SparseMa
     return None if build is None else graph.derive(build)
 
 
+def aggregation_symbol(aggregation: Aggregation) -> str:
+    """In LaTeX, ready for a subscript."""
+    return r"\sum" if aggregation == "sum" else rf"\operatorname*{{{aggregation}}}"
+
+
 def read_out(states: Tensor, graph: GraphTensors, readout: Readout) -> Tensor:
     """One vector for each graph of the batch."""
     return scatter(states, graph.member, dim=0, dim_size=graph.graph_count, reduce=readout)

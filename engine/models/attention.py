@@ -44,6 +44,10 @@ class AttentionLayer(Layer):
     def dropout(self) -> float:
         return self._dropout if self.training else 0.0
 
+    def scores(self, states: Tensor, graph: GraphTensors) -> Tensor:
+        """What the softmax takes: (arcs, heads), in the order of the plain path's messages."""
+        raise NotImplementedError
+
     def split(self, projected: Tensor) -> Tensor:
         """From (nodes, heads × width) to (nodes, heads, width)."""
         return projected.unflatten(-1, (self.heads, -1))

@@ -7,16 +7,20 @@ import numpy as np
 import pytest
 import torch
 from torch_geometric.nn import TransformerConv
+from torch_geometric.utils import softmax
 
 from engine.errors import UserError
 from engine.graphs.record import Graph
 from engine.models.attention import attend, query_key_products
 from engine.models.sparse import SparseMatrix
+from engine.tracing.recorder import record
 from engine.tracing.trace import trace_node
+from engine.training.inputs import Inputs
 from engine.training.predictor import Predictor
 from engine.training.target import Target
 from tests.models.one_layer import GRAPHS, one_layer, with_missing_loops
 from tests.samples import (
+    CPU,
     dense_adjacency,
     labelled_table,
     plain_outputs,
@@ -46,6 +50,15 @@ def test_fast_attention_has_true_gradients():
 
     inputs = [torch.randn(6, 2, 3, dtype=torch.float64, requires_grad=True) for _ in range(3)]
     assert torch.autograd.gradcheck(attention, inputs)
+
+
+@pytest.mark.parametrize("model", ["gat", "gatv2", "transformer"])
+def test_raw_scores_turn_into_the_traced_weights(model):
+    run = quick_run(GRAPHS["plain"], model)
+    call = record(Predictor(run).network(), Inputs.encode(run.graph, run.encoding, CPU))[0]
+    (exchange,) = call.exchanges
+    weights = softmax(call.layer.scores(call.states, call.graph), exchange.edge_index[1])
+    torch.testing.assert_close(weights, exchange.coefficients)
 
 
 @each_graph

@@ -111,7 +111,7 @@ def learned_kernel(graph, features, weights):
     hidden = np.tanh(features @ weights["kernel.first.weight"].T + weights["kernel.first.bias"])
     places = hidden @ weights["kernel.second.weight"].T
     squares = np.square(places[:, None] - places).sum(axis=-1)
-    return np.exp(-squares / np.average(squares, weights=dense_adjacency(graph, weighted=False)))
+    return np.exp(1 - squares / np.average(squares, weights=dense_adjacency(graph, weighted=False)))
 
 
 @each_graph

@@ -15,7 +15,7 @@ from engine.models.architectures.lanczos import (
 )
 from engine.models.declaration import Architecture, Sizes
 from engine.models.layer import Layer
-from engine.models.sparse import Features
+from engine.models.sparse import Features, drop_features
 from engine.models.stack import Stack
 from engine.models.tensors import GraphTensors
 from engine.options import option
@@ -27,6 +27,9 @@ _LEAST_SPREAD = 1e-8
 class AdaLanczosOptions(LanczosOptions):
     kernel_width: int = option(
         16, "Kernel width", "Of the MLP that compares two nodes.", low=1, high=256, rare=True
+    )
+    sharpness: float = option(
+        1.0, "Kernel sharpness τ", "How much learned distance sways a weight.", low=0, high=10
     )
 
 
@@ -41,19 +44,20 @@ class TridiagonalFilter(RitzFilter):
         powers = [torch.linalg.matrix_power(krylov.tridiagonal, self.scales[0])]
         for _ in self.scales[1:]:
             powers.append(powers[-1] @ powers[0])
-        stacked = torch.stack(powers, dim=-1).float()
-        return (stacked + self.mlp(stacked)).movedim(-1, 1)
+        return self.reshaped(torch.stack(powers, dim=-1).float()).movedim(-1, 1)
 
 
 class LearnedKernel(nn.Module):
-    """Multiplies each edge's weight by exp(−‖f(x_i) − f(x_j)‖² / ε), where f is an MLP.
+    """Multiplies each edge's weight by exp(τ (1 − ‖f(x_i) − f(x_j)‖² / ε)), with f an MLP.
 
-    ε is the mean of that squared distance over the graph's edges. All is in double precision,
-    since the Lanczos iteration magnifies rounding.
+    ε is the mean of that squared distance over the graph's edges. The paper has τ = 1 and lacks
+    the 1, which keeps a typical edge as heavy as a self-loop. All is in double precision, since
+    the Lanczos iteration magnifies rounding.
     """
 
-    def __init__(self, in_width: int, width: int) -> None:
+    def __init__(self, in_width: int, options: AdaLanczosOptions) -> None:
         super().__init__()
+        width, self.sharpness = options.kernel_width, options.sharpness
         self.first, self.second = nn.Linear(in_width, width), nn.Linear(width, width, bias=False)
 
     def forward(self, features: Features, graph: GraphTensors) -> Tensor:
@@ -67,7 +71,8 @@ class LearnedKernel(nn.Module):
         squares = (places.index_select(0, source) - places.index_select(0, target)).square().sum(1)
         member = graph.member[target]
         spread = scatter(squares, member, dim_size=graph.graph_count, reduce="mean")
-        return graph.edge_weight * (-squares / (spread[member] + _LEAST_SPREAD)).exp()
+        relative = squares / (spread.index_select(0, member) + _LEAST_SPREAD)
+        return graph.edge_weight * (self.sharpness * (1 - relative)).exp()
 
 
 class AdaLanczosNet(Stack):
@@ -78,10 +83,11 @@ class AdaLanczosNet(Stack):
             return LanczosLayer(in_width, width, options, TridiagonalFilter(options))
 
         super().__init__(make_layer, options, sizes)
-        self.kernel = LearnedKernel(sizes.features, options.kernel_width)
+        self.kernel = LearnedKernel(sizes.features, options)
 
     def node_states(self, features: Features, graph: GraphTensors) -> Tensor:
-        weighted = replace(graph, edge_weight=self.kernel(features, graph))
+        seen = drop_features(features, self.options.input_dropout, self.training)
+        weighted = replace(graph, edge_weight=self.kernel(seen, graph))
         return super().node_states(features, weighted)
 
 
@@ -90,7 +96,7 @@ ADA_LANCZOS = Architecture(
     title="AdaLanczosNet",
     rule=r"\begin{aligned} H' &= \sigma\Big(\sum_{s} S^s H W_s"
     r" + \sum_{t} Q\, g(T^t)\, Q^\top H W_t + b\Big) \\"
-    r" S &\approx Q T Q^\top, \quad A_{ij} = e^{-\|f(x_i) - f(x_j)\|^2 / \varepsilon}"
+    r" S &\approx Q T Q^\top, \quad A_{ij} \propto e^{-\tau \|f(x_i) - f(x_j)\|^2 / \varepsilon}"
     r" \end{aligned}",
     when_to_use="As LanczosNet, when some edges mislead: it learns to weaken those between unlike "
     "nodes.",

@@ -11,11 +11,24 @@ from engine.models.declaration import Architecture, Sizes
 from engine.models.diffusion import WeightedMessages, normalised
 from engine.models.layer import Layer
 from engine.models.memory import require_room
+from engine.models.presets import MOTIFS, WHOLE_GRAPHS, Preset, on_citations, on_motifs
 from engine.models.sparse import Features, project
 from engine.models.stack import Stack, StackOptions
 from engine.models.tensors import GraphTensors
 from engine.models.terms import Term
 from engine.options import option
+
+_CITATIONS: Preset = {
+    "time": 10.0,
+    "rate": 0.95,
+    "input_dropout": 0.7,
+    "learning_rate": 0.02,
+    "epochs": 250,
+    "patience": 60,
+    "keep_best": "score",
+}
+# Long diffusion would wash out the local structure that these tasks turn on.
+_BRIEF: Preset = {"depth": 3, "time": 2.0}
 
 
 @dataclass(frozen=True)
@@ -155,7 +168,12 @@ def _declare(
         build=build,
         reach=ContinuousOptions.reach,
         uses=frozenset({"edges", "direction", "edge weights"}),
-        presets={"*": {"head": "last"}, "graph": {"depth": 2, "time": 3.0, "dropout": 0.0}},
+        presets={
+            "*": {"head": "last"},
+            "graph": {**WHOLE_GRAPHS, **_BRIEF},
+            **on_citations(_CITATIONS),
+            **on_motifs({**MOTIFS, **_BRIEF}),
+        },
     )
 
 

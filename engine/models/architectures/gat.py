@@ -14,6 +14,13 @@ from engine.models.attention import (
     sorted_arcs,
 )
 from engine.models.declaration import Architecture, Sizes
+from engine.models.presets import (
+    FROM_DEGREES,
+    MOTIFS_FROM_DEGREES,
+    WHOLE_GRAPHS,
+    on_citations,
+    on_motifs,
+)
 from engine.models.sparse import Features, project
 from engine.models.stack import Stack
 from engine.models.tensors import GraphTensors
@@ -38,13 +45,19 @@ class GATLayer(AttentionLayer):
     def fast_forward(self, states: Features, graph: GraphTensors) -> Tensor:
         conv, arcs = self.conv, graph.looped.derive(sorted_arcs)
         values = project(states, conv.lin)
-        as_source, as_target = score_heads(values, conv.att_src), score_heads(values, conv.att_dst)
-        scores = as_source.index_select(0, arcs.columns) + as_target.index_select(0, arcs.rows)
-        scores = functional.leaky_relu(scores, conv.negative_slope)
+        scores = self._scores(values, arcs.columns, arcs.rows)
         return self.merge(attend(arcs, scores, self.split(values), self.dropout)) + conv.bias
+
+    def scores(self, states: Tensor, graph: GraphTensors) -> Tensor:
+        return self._scores(self.conv.lin(states), *graph.looped.edge_index)
 
     def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
         return super().update_terms(state, aggregate) | {"bias": self.conv.bias}
+
+    def _scores(self, values: Tensor, source: Tensor, target: Tensor) -> Tensor:
+        sending = score_heads(values, self.conv.att_src).index_select(0, source)
+        receiving = score_heads(values, self.conv.att_dst).index_select(0, target)
+        return functional.leaky_relu(sending + receiving, self.conv.negative_slope)
 
 
 def _build(options: AttentionOptions, sizes: Sizes) -> nn.Module:
@@ -74,5 +87,10 @@ GAT = Architecture(
     build=_build,
     reach=AttentionOptions.reach,
     uses=frozenset({"edges", "direction"}),
-    presets={"graph": {"depth": 3, "dropout": 0.0}, "cora": PAPER, "citeseer": PAPER},
+    presets={
+        "graph": WHOLE_GRAPHS,
+        **on_citations(PAPER),
+        **on_motifs(MOTIFS_FROM_DEGREES),
+        "ba-2motifs": FROM_DEGREES,
+    },
 )

@@ -42,12 +42,20 @@ class GATv2Layer(AttentionLayer):
     def fast_forward(self, states: Features, graph: GraphTensors) -> Tensor:
         conv, arcs = self.conv, graph.looped.derive(sorted_arcs)
         values, queries = project(states, conv.lin_l), project(states, conv.lin_r)
-        pairs = values.index_select(0, arcs.columns).add_(queries.index_select(0, arcs.rows))
-        scores = score_heads(functional.leaky_relu_(pairs, conv.negative_slope), conv.att)
+        scores = self._scores(values, queries, arcs.columns, arcs.rows)
         return self.merge(attend(arcs, scores, self.split(values), self.dropout)) + conv.bias
+
+    def scores(self, states: Tensor, graph: GraphTensors) -> Tensor:
+        return self._scores(
+            self.conv.lin_l(states), self.conv.lin_r(states), *graph.looped.edge_index
+        )
 
     def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
         return super().update_terms(state, aggregate) | {"bias": self.conv.bias}
+
+    def _scores(self, values: Tensor, queries: Tensor, source: Tensor, target: Tensor) -> Tensor:
+        pairs = values.index_select(0, source).add_(queries.index_select(0, target))
+        return score_heads(functional.leaky_relu_(pairs, self.conv.negative_slope), self.conv.att)
 
 
 def _build(options: AttentionOptions, sizes: Sizes) -> nn.Module:

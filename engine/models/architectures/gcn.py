@@ -1,14 +1,25 @@
 """Graph convolutional network (Kipf and Welling, 2017)."""
 
+from dataclasses import dataclass
+
 from torch import Tensor, nn
 from torch_geometric.nn import GCNConv
 
+from engine.models.aggregation import Aggregation, aggregation_symbol
 from engine.models.declaration import Architecture, Sizes
 from engine.models.layer import Layer
+from engine.models.presets import MOTIFS, WHOLE_GRAPHS, on_citations, on_motifs
 from engine.models.sparse import Features, SparseMatrix, project
 from engine.models.stack import Stack, StackOptions
 from engine.models.tensors import GraphTensors
-from engine.options import Value
+from engine.options import Value, option
+
+
+@dataclass(frozen=True)
+class GCNOptions(StackOptions):
+    aggregation: Aggregation = option(
+        "sum", "Aggregation", "Of the scaled messages. The paper's is the sum.", rare=True
+    )
 
 
 class GCNLayer(Layer):
@@ -17,14 +28,16 @@ class GCNLayer(Layer):
     The normalisation is ours rather than PyG's, so that a cut graph keeps its rim's degrees.
     """
 
-    def __init__(self, in_width: int, width: int) -> None:
+    def __init__(self, in_width: int, width: int, aggregation: Aggregation = "sum") -> None:
         super().__init__(width)
-        self.conv = GCNConv(in_width, width, normalize=False)
+        self.conv = GCNConv(in_width, width, normalize=False, aggr=aggregation)
 
     def plain_forward(self, states: Tensor, graph: GraphTensors) -> Tensor:
         return self.conv(states, graph.looped.edge_index, graph.looped.normalised_weight)
 
     def fast_forward(self, states: Features, graph: GraphTensors) -> Tensor:
+        if self.conv.aggr != "sum":
+            return super().fast_forward(states, graph)
         return graph.derive(gcn_matrix) @ project(states, self.conv.lin) + self.conv.bias
 
     def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
@@ -35,8 +48,18 @@ def gcn_matrix(graph: GraphTensors) -> SparseMatrix:
     return graph.looped.adjacency(graph.looped.normalised_weight)
 
 
-def _build(options: StackOptions, sizes: Sizes) -> nn.Module:
-    return Stack(lambda in_width, width, _: GCNLayer(in_width, width), options, sizes)
+def _build(options: GCNOptions, sizes: Sizes) -> nn.Module:
+    def make_layer(in_width: int, width: int, _is_output: bool) -> Layer:
+        return GCNLayer(in_width, width, options.aggregation)
+
+    return Stack(make_layer, options, sizes)
+
+
+def _rule(options: GCNOptions) -> str:
+    return (
+        rf"h_i' = \sigma\Big({aggregation_symbol(options.aggregation)}"
+        r"_{j \in N(i) \cup \{i\}} \frac{W h_j}{\sqrt{\tilde d_i \tilde d_j}} + b\Big)"
+    )
 
 
 _PAPER: dict[str, Value] = {
@@ -53,17 +76,12 @@ _PAPER: dict[str, Value] = {
 GCN = Architecture(
     name="gcn",
     title="GCN",
-    rule=r"h_i' = \sigma\Big(\sum_{j \in N(i) \cup \{i\}}"
-    r"\frac{W h_j}{\sqrt{\tilde d_i \tilde d_j}} + b\Big)",
+    rule=_rule(GCNOptions()),
+    variant_rule=lambda options: None if options.aggregation == "sum" else _rule(options),
     when_to_use="The first model to try when linked nodes tend to be alike.",
-    options=StackOptions,
+    options=GCNOptions,
     build=_build,
-    reach=StackOptions.reach,
+    reach=GCNOptions.reach,
     uses=frozenset({"edges", "direction", "edge weights"}),
-    presets={
-        "graph": {"depth": 3, "dropout": 0.0},
-        "cora": _PAPER,
-        "citeseer": _PAPER,
-        "pubmed": _PAPER,
-    },
+    presets={"graph": WHOLE_GRAPHS, **on_citations(_PAPER), **on_motifs(MOTIFS)},
 )

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from torch import Tensor, nn
 from torch_geometric.nn import GINConv
 
-from engine.models.aggregation import Aggregation, linear_aggregator
+from engine.models.aggregation import Aggregation, aggregation_symbol, linear_aggregator
 from engine.models.declaration import Architecture, Sizes
 from engine.models.layer import Layer
+from engine.models.presets import MOTIFS, WHOLE_GRAPHS, WORD_COUNTS, on_citations, on_motifs
 from engine.models.sparse import Features
 from engine.models.stack import Stack, StackOptions, normaliser
 from engine.models.tensors import GraphTensors
@@ -51,6 +52,11 @@ class GINLayer(Layer):
         return {"(1 + ε) · own state": own, "input to the MLP": own + aggregate}
 
 
+def _rule(options: GINOptions) -> str:
+    total = aggregation_symbol(options.aggregation)
+    return rf"h_i' = \mathrm{{MLP}}\Big((1 + \varepsilon)\, h_i + {total}_{{j \in N(i)}} h_j\Big)"
+
+
 def _build(options: GINOptions, sizes: Sizes) -> nn.Module:
     return Stack(lambda in_width, width, _: GINLayer(in_width, width, options), options, sizes)
 
@@ -58,11 +64,16 @@ def _build(options: GINOptions, sizes: Sizes) -> nn.Module:
 GIN = Architecture(
     name="gin",
     title="GIN",
-    rule=r"h_i' = \mathrm{MLP}\Big((1 + \varepsilon)\, h_i + \sum_{j \in N(i)} h_j\Big)",
+    rule=_rule(GINOptions()),
+    variant_rule=_rule,
     when_to_use="When structure itself decides the answer, as with motifs and molecules.",
     options=GINOptions,
     build=_build,
     reach=GINOptions.reach,
     uses=frozenset({"edges", "direction"}),
-    presets={"graph": {"depth": 4, "dropout": 0.0, "normalisation": "batch", "head": "all"}},
+    presets={
+        "graph": {**WHOLE_GRAPHS, "depth": 4, "head": "all"},
+        **on_citations(WORD_COUNTS),
+        **on_motifs(MOTIFS),
+    },
 )

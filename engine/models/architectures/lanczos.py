@@ -5,12 +5,14 @@ from functools import cached_property
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from engine.models.basis import Basis, affinity, both_ways, components, undirected
 from engine.models.declaration import Architecture, Sizes
 from engine.models.diffusion import WeightedMessages
 from engine.models.layer import Layer
 from engine.models.memory import require_room
+from engine.models.presets import MOTIFS, WHOLE_GRAPHS, WORD_COUNTS, Preset, on_citations, on_motifs
 from engine.models.sparse import Features
 from engine.models.stack import Stack, StackOptions, glorot_blocks
 from engine.models.tensors import GraphTensors
@@ -20,6 +22,7 @@ from engine.spectral.lanczos import lanczos, structural_start
 from engine.spectral.matrix_functions import Diagonalised
 
 _FILTER_WIDTH = 16
+_NEGLIGIBLE = 1e-12
 
 
 @dataclass(frozen=True)
@@ -96,8 +99,15 @@ class RitzFilter(nn.Module):
         return krylov.ritz.apply(self.gains)
 
     def gains(self, ritz_values: Tensor) -> Tensor:
-        powers = torch.stack([ritz_values**scale for scale in self.scales], dim=-1)
-        return powers + self.mlp(powers)
+        return self.reshaped(torch.stack([ritz_values**scale for scale in self.scales], dim=-1))
+
+    def reshaped(self, powers: Tensor) -> Tensor:
+        """powers + MLP(powers), along the last axis."""
+        # High powers underflow, and subnormal numbers are slow. The MLP keeps 0 at 0, so it can
+        # skip the many zeros that small components leave.
+        rows = functional.hardshrink(powers, _NEGLIGIBLE).flatten(0, -2)
+        live = rows.any(dim=1).nonzero().flatten()
+        return rows.index_add(0, live, self.mlp(rows.index_select(0, live))).view_as(powers)
 
 
 class LanczosLayer(Layer):
@@ -149,6 +159,15 @@ def _build(options: LanczosOptions, sizes: Sizes) -> nn.Module:
     return Stack(make_layer, options, sizes)
 
 
+CITATIONS: Preset = {
+    **WORD_COUNTS,
+    "width": 16,
+    "weight_decay": 5e-3,
+    "epochs": 150,
+    "patience": 40,
+    "keep_best": "score",
+}
+
 LANCZOS = Architecture(
     name="lanczos",
     title="LanczosNet",
@@ -160,5 +179,5 @@ LANCZOS = Architecture(
     build=_build,
     reach=LanczosOptions.reach,
     uses=frozenset({"edges", "edge weights"}),
-    presets={"graph": {"dropout": 0.0, "readout": "mean"}},
+    presets={"graph": {**WHOLE_GRAPHS, "depth": 2}, **on_citations(CITATIONS), **on_motifs(MOTIFS)},
 )

@@ -4,6 +4,7 @@ from torch import Tensor, nn
 
 from engine.models.declaration import Architecture, Sizes
 from engine.models.layer import Layer
+from engine.models.presets import FROM_DEGREES, WORD_COUNTS, on_citations, on_motifs
 from engine.models.sparse import Features, project
 from engine.models.stack import LayerOptions, Stack
 from engine.models.tensors import GraphTensors
@@ -27,8 +28,6 @@ def _build(options: LayerOptions, sizes: Sizes) -> nn.Module:
     return Stack(lambda in_width, width, _: DenseLayer(in_width, width), options, sizes)
 
 
-_CITATIONS = {"width": 64, "dropout": 0.5, "input_dropout": 0.5}
-
 MLP = Architecture(
     name="mlp",
     title="MLP (features only)",
@@ -38,5 +37,9 @@ MLP = Architecture(
     build=_build,
     reach=lambda options: 0,
     uses=frozenset(),
-    presets={"cora": _CITATIONS, "citeseer": _CITATIONS, "pubmed": _CITATIONS},
+    presets={
+        **on_citations({**WORD_COUNTS, "width": 64}),
+        **on_motifs(FROM_DEGREES),
+        "ba-2motifs": FROM_DEGREES,
+    },
 )

@@ -5,9 +5,17 @@ from dataclasses import dataclass
 from torch import Tensor, nn
 from torch_geometric.nn import SAGEConv
 
-from engine.models.aggregation import Aggregation, linear_aggregator
+from engine.models.aggregation import Aggregation, aggregation_symbol, linear_aggregator
 from engine.models.declaration import Architecture, Sizes
 from engine.models.layer import Layer
+from engine.models.presets import (
+    FROM_DEGREES,
+    MOTIFS_FROM_DEGREES,
+    WHOLE_GRAPHS,
+    WORD_COUNTS,
+    on_citations,
+    on_motifs,
+)
 from engine.models.sparse import Features, project
 from engine.models.stack import Stack, StackOptions
 from engine.models.tensors import GraphTensors
@@ -44,6 +52,11 @@ class SAGELayer(Layer):
         }
 
 
+def _rule(options: SAGEOptions) -> str:
+    total = aggregation_symbol(options.aggregation)
+    return rf"h_i' = \sigma\Big(W_1 {total}_{{j \in N(i)}} h_j + W_2 h_i + b\Big)"
+
+
 def _build(options: SAGEOptions, sizes: Sizes) -> nn.Module:
     def make_layer(in_width: int, width: int, _is_output: bool) -> Layer:
         return SAGELayer(in_width, width, options.aggregation)
@@ -51,17 +64,21 @@ def _build(options: SAGEOptions, sizes: Sizes) -> nn.Module:
     return Stack(make_layer, options, sizes)
 
 
-_CITATIONS = {"width": 64, "dropout": 0.5, "input_dropout": 0.5}
-
 SAGE = Architecture(
     name="sage",
     title="GraphSAGE",
-    rule=r"h_i' = \sigma\big(W_1 \operatorname*{AGG}_{j \in N(i)} h_j + W_2 h_i + b\big)",
+    rule=_rule(SAGEOptions()),
+    variant_rule=_rule,
     when_to_use="When a node's own features should stay apart from its neighbours', as when "
     "linked nodes often differ.",
     options=SAGEOptions,
     build=_build,
     reach=SAGEOptions.reach,
     uses=frozenset({"edges", "direction"}),
-    presets={"graph": {"depth": 3, "dropout": 0.0}, "cora": _CITATIONS, "citeseer": _CITATIONS},
+    presets={
+        "graph": WHOLE_GRAPHS,
+        **on_citations({**WORD_COUNTS, "width": 64}),
+        **on_motifs(MOTIFS_FROM_DEGREES),
+        "ba-2motifs": FROM_DEGREES,
+    },
 )

@@ -20,6 +20,14 @@ from engine.models.basis import LowestFrequencies, undirected
 from engine.models.declaration import Architecture, Sizes
 from engine.models.diffusion import WeightedMessages
 from engine.models.memory import require_room
+from engine.models.presets import (
+    FROM_DEGREES,
+    MOTIFS_FROM_DEGREES,
+    WHOLE_GRAPHS,
+    WORD_COUNTS,
+    on_citations,
+    on_motifs,
+)
 from engine.models.sparse import Features, append_columns, drop, project
 from engine.models.stack import Stack
 from engine.models.tensors import ADDED, GraphTensors, Grouping
@@ -59,27 +67,26 @@ class TransformerLayer(AttentionLayer):
         self.messages = WeightedMessages()
 
     def plain_forward(self, states: Tensor, graph: GraphTensors) -> Tensor:
-        queries, keys, values = self._projections(states)
-        source, target = graph.edge_index
-        scores = (queries[target] * keys[source]).sum(dim=-1) + self._score_bias(graph)
-        weights = softmax(scores, target, num_nodes=graph.node_count)
+        target, values = graph.edge_index[1], self.split(self.value(states))
+        weights = softmax(self.scores(states, graph), target, num_nodes=graph.node_count)
         return self.merge(self.messages(values, graph.edge_index, weights)) + self.own(states)
 
     def fast_forward(self, states: Features, graph: GraphTensors) -> Tensor:
-        heads = self._attend(*self._projections(states), graph)
+        values = self.split(project(states, self.value))
+        heads = self._attend(*self._queries_and_keys(states), values, graph)
         return self.merge(heads) + project(states, self.own)
+
+    def scores(self, states: Tensor, graph: GraphTensors) -> Tensor:
+        queries, keys = self._queries_and_keys(states)
+        source, target = graph.edge_index
+        return (queries[target] * keys[source]).sum(dim=-1)
 
     def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
         return super().update_terms(state, aggregate) | {"W · own state + bias": self.own(state)}
 
-    def _projections(self, states: Features) -> tuple[Tensor, Tensor, Tensor]:
-        queries, keys, values = (
-            self.split(project(states, linear)) for linear in (self.query, self.key, self.value)
-        )
-        return queries * queries.shape[-1] ** -0.5, keys, values
-
-    def _score_bias(self, graph: GraphTensors) -> Tensor | float:
-        return 0.0
+    def _queries_and_keys(self, states: Features) -> tuple[Tensor, Tensor]:
+        queries, keys = (self.split(project(states, linear)) for linear in (self.query, self.key))
+        return queries * queries.shape[-1] ** -0.5, keys
 
     def _attend(self, queries: Tensor, keys: Tensor, values: Tensor, graph: GraphTensors) -> Tensor:
         arcs = graph.derive(sorted_arcs)
@@ -107,8 +114,9 @@ class AllPairsLayer(TransformerLayer):
         self._require_room(graph, 2 * self.query.out_features + 8)
         return graph.derive(_completed)
 
-    def _score_bias(self, graph: GraphTensors) -> Tensor:
-        return (graph.edge_rows != ADDED).unsqueeze(1) * self.edge_bonus
+    def scores(self, states: Tensor, graph: GraphTensors) -> Tensor:
+        is_edge = (graph.edge_rows != ADDED).unsqueeze(1)
+        return super().scores(states, graph) + is_edge * self.edge_bonus
 
     def _attend(self, queries: Tensor, keys: Tensor, values: Tensor, graph: GraphTensors) -> Tensor:
         self._require_room(graph, self.heads * self._tables)
@@ -220,5 +228,10 @@ TRANSFORMER = Architecture(
     build=Transformer,
     reach=TransformerOptions.reach,
     uses=frozenset({"edges", "direction"}),
-    presets={"graph": {"depth": 3, "dropout": 0.0}},
+    presets={
+        "graph": WHOLE_GRAPHS,
+        **on_citations({**WORD_COUNTS, "attention_dropout": 0.5}),
+        **on_motifs(MOTIFS_FROM_DEGREES),
+        "ba-2motifs": FROM_DEGREES,
+    },
 )
