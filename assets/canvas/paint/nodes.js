@@ -40,9 +40,10 @@ export function glow(context, { sx, sy }, inner, outer, colour, strength) {
   context.fill();
 }
 
+/** Even on a speck, most of the area is fill. */
 const innerRadius = ({ radius, look }) => {
   if (look.ring === null) return radius;
-  return radius < 6 ? radius * 0.6 : radius - clamp(radius * 0.2, 1.7, 3.2) - 1.2;
+  return radius < 6 ? radius * 0.76 : radius - clamp(radius * 0.2, 1.7, 3.2) - 1.2;
 };
 
 /** The size at which a node's name fits inside it; 0 if it does not. */
