@@ -17,6 +17,7 @@ def main() -> None:
         ],
         "Look inside": [
             page("messages", "Messages"),
+            page("attention", "Attention"),
         ],
     }
     run_page(st.navigation(groups, position="top"))

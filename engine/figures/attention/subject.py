@@ -1,0 +1,73 @@
+"""What the Attention page is asked about."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from engine.errors import UserError
+from engine.figures.excerpt import neighbourhood, too_large
+from engine.figures.messages.computation import node_name
+from engine.graphs.record import Graph
+from engine.tracing.attention import Attention, attention_layers
+from engine.training.predictor import Predictor
+
+_MOST_NODES_IN_ALL_PAIRS = 600
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """A model's attention on the graph on show, and the selected node."""
+
+    predictor: Predictor
+    graph: Graph
+    row: int
+    layers: tuple[Attention, ...]
+    """On a graph too large to draw, they cover the nodes that are drawn."""
+
+    @classmethod
+    def of(cls, predictor: Predictor, member: str | None, node: str) -> Subject:
+        graph = _holder(predictor, member)
+        row = graph.node_row(node)
+        all_pairs = predictor.run.settings.options.get("scope") == "all"
+        if all_pairs and graph.node_count > _MOST_NODES_IN_ALL_PAIRS:
+            raise UserError(
+                f"Attention between all pairs can be shown for up to {_MOST_NODES_IN_ALL_PAIRS} "
+                "nodes. Let nodes attend to their neighbours only, or take a smaller graph."
+            )
+        centre = row if too_large(graph) else None
+        return cls(predictor, graph, row, _layers(predictor, graph, centre))
+
+    @property
+    def name(self) -> str:
+        return node_name(self.graph, self.row)
+
+    def heard(self, layer: int) -> Attention:
+        """The arcs into the selected node, in an order that every head and layer shares."""
+        arcs = self.layers[layer].into(self.row)
+        return arcs.take(np.lexsort((arcs.sources, arcs.sources != self.row)))
+
+    def sender_names(self, arcs: Attention) -> list[str]:
+        return [
+            node_name(self.graph, source) + " (itself)" * (source == self.row)
+            for source in arcs.sources.tolist()
+        ]
+
+
+def head_name(head: int | None, heads: int) -> str:
+    return f"mean of {heads} heads" if head is None and heads > 1 else f"head {(head or 0) + 1}"
+
+
+@lru_cache(maxsize=4)
+def _holder(predictor: Predictor, member: str | None) -> Graph:
+    whole = predictor.graph
+    return whole.member(member) if member and whole.graph_count > 1 else whole
+
+
+@lru_cache(maxsize=4)
+def _layers(predictor: Predictor, graph: Graph, centre: int | None) -> tuple[Attention, ...]:
+    if centre is None:
+        return attention_layers(predictor, graph, np.arange(graph.node_count))
+    return attention_layers(predictor, graph, neighbourhood(graph, centre).nodes.drawn)

@@ -1,0 +1,121 @@
+"""Each view of the Attention page: an animation, a chart, and a few words."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from plotly import graph_objects as go
+from scipy import sparse
+
+from engine.errors import UserError
+from engine.figures.animation import Animation
+from engine.figures.attention import charts, flows
+from engine.figures.attention.subject import Subject
+from engine.figures.excerpt import _nearest_first
+from engine.figures.messages.computation import node_name
+from engine.figures.scene import Scene
+from engine.graphs.arrays import Ints
+from engine.models.tensors import ADDED
+from engine.tracing.attention import Attention, rollout
+
+_MATRIX_NODES = 40
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    animation: Animation
+    chart: go.Figure | None
+    note: str
+    focus: Ints | None = None
+    verdict: str = ""
+
+    def on(self, scene: Scene) -> Scene:
+        focus = None if scene.graph.molecular else self.focus
+        return replace(scene, animation=self.animation, focus=focus)
+
+
+def one_node(subject: Subject, layer: int, head: int | None) -> View:
+    arcs = _heard(subject, layer)
+    return View(
+        flows.softmax_story(subject, layer, head or 0),
+        charts.weights_beside_fixed(arcs, head or 0, subject.sender_names(arcs)),
+        f"{_senders_shown(subject, arcs)} Uniform is one over their number. GCN’s coefficient is "
+        "fixed by the degrees of both ends.",
+        _focus(subject, arcs),
+    )
+
+
+def heads(subject: Subject, layer: int) -> View:
+    arcs = _heard(subject, layer)
+    return View(
+        flows.head_by_head(subject, layer),
+        charts.heads_side_by_side(arcs, subject.sender_names(arcs)),
+        f"{_senders_shown(subject, arcs)} Each head shares out a weight of 1 in its own way.",
+        _focus(subject, arcs),
+        charts.say_evenness(subject.layers[layer].evenness()),
+    )
+
+
+def whole_graph(subject: Subject, layer: int, head: int | None) -> View:
+    evenness = subject.layers[layer].evenness()
+    return View(
+        flows.whole_graph(subject, layer, head),
+        charts.evenness_by_head(evenness) if len(evenness) else None,
+        "At 100% a node weighs all its senders alike; at 0% it hears only one. Bars are means "
+        "over the nodes with several senders, and whiskers span the middle 80% of them.",
+        verdict=charts.say_evenness(evenness),
+    )
+
+
+def across_layers(subject: Subject) -> View:
+    _heard(subject, -1)
+    graph = subject.graph
+    paths = rollout(subject.layers, subject.row, graph.node_count)
+    rows, shares = flows.shares_by_sender(paths[0])
+    names = [node_name(graph, row) for row in rows[: charts.MOST_SENDERS].tolist()]
+    return View(
+        flows.across_layers(subject, paths),
+        charts.shares(shares[: len(names)], names) if names else None,
+        f"Where {subject.name}’s attention ends up: the heads’ mean weights, multiplied along "
+        "every path through the layers. It shows where the model looks, not what decides it.",
+        _focus(subject, *paths),
+    )
+
+
+def matrix(subject: Subject, layer: int, head: int | None) -> View:
+    graph, arcs = subject.graph, subject.layers[layer]
+    note = "A row is one node’s attention, and sums to 1."
+    rows = np.arange(graph.node_count)
+    if len(rows) > _MATRIX_NODES:
+        rows = _nearest_first(graph, subject.row)[:_MATRIX_NODES]
+        note += f" These are the {len(rows)} nodes nearest to {subject.name}, a part of each row."
+    inside = arcs.take(np.isin(arcs.sources, rows) & np.isin(arcs.targets, rows))
+    entries = (inside.of_head(head), (inside.targets, inside.sources))
+    weights = sparse.csr_array(entries, (graph.node_count,) * 2)[rows][:, rows].toarray()
+    heard = subject.heard(layer)
+    return View(
+        flows.one_head(subject, layer, head),
+        charts.matrix(weights, [node_name(graph, row) for row in rows.tolist()]),
+        note,
+        np.union1d(rows, _focus(subject, heard)),
+    )
+
+
+def _heard(subject: Subject, layer: int) -> Attention:
+    arcs = subject.heard(layer)
+    if not len(arcs.sources):
+        raise UserError(f"No message reaches {subject.name}. Select a node that has a neighbour.")
+    return arcs
+
+
+def _focus(subject: Subject, *layers: Attention) -> Ints:
+    rows = np.unique(np.concatenate([[subject.row], *(arcs.sources for arcs in layers)]))
+    return rows[rows != ADDED]
+
+
+def _senders_shown(subject: Subject, arcs: Attention) -> str:
+    count = len(arcs.sources)
+    if count > charts.MOST_SENDERS:
+        return f"The strongest {charts.MOST_SENDERS} of {subject.name}’s {count:,} senders."
+    return f"{subject.name} has {count} sender{'s' * (count != 1)}."

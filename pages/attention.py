@@ -1,0 +1,49 @@
+"""Where a model with attention looks: by node, head and layer, and as it trained."""
+
+import streamlit as st
+
+from engine.errors import UserError
+from engine.figures.attention.subject import Subject
+from engine.figures.scene import Scene
+from engine.tracing.attention import attends
+from engine.training.predictor import Predictor
+from engine.workspace.desk import Desk
+from pages.widgets.attention.controls import chosen_view
+from pages.widgets.attention.offer import offer_gat
+from pages.widgets.charts import show_chart
+from pages.widgets.stage import STAGE_COLUMNS, STAGE_HEIGHT, desk_scene, member_picker, stage
+from pages.widgets.state import current_desk
+from pages.widgets.switches import switch
+from pages.widgets.text import plain
+
+_VIEWS = ("Node", "Heads", "Graph", "Layers", "Matrix")
+
+
+def render() -> None:
+    desk = current_desk()
+    picture, side = st.columns(STAGE_COLUMNS, gap="medium")
+    scene = desk_scene(desk)
+    with side, st.container(height=STAGE_HEIGHT, border=False, gap="xsmall"):
+        try:
+            if desk.applied is None or desk.node is None or not attends(desk.applied.predictor):
+                offer_gat(desk)
+            else:
+                scene = _panel(desk, desk.applied.predictor, desk.node, scene)
+        except UserError as error:
+            st.info(plain(str(error)), icon=":material/info:")
+    with picture:
+        stage(desk, scene, needs_node=True)
+
+
+def _panel(desk: Desk, predictor: Predictor, node: str, scene: Scene) -> Scene:
+    if reason := predictor.why_no_messages:
+        raise UserError(reason)
+    name = switch("View", _VIEWS, "attention/view")
+    member_picker(desk)
+    view = chosen_view(Subject.of(predictor, desk.member, node), name)
+    if view.chart is not None:
+        show_chart(view.chart, f"attention/{name}")
+    if view.verdict:
+        st.markdown(plain(view.verdict))
+    st.caption(plain(view.note))
+    return view.on(scene)
