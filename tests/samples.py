@@ -75,11 +75,9 @@ def with_edge_details(graph, seed=0):
 
 
 def with_hyperedges(graph, seed=0):
-    """With five weighted hyperedges of four nodes. Node 3 is in the first; the last node in none."""
+    """With five weighted hyperedges of four nodes. The last node is in none."""
     rng = np.random.default_rng(seed)
-    others = np.setdiff1d(np.arange(graph.node_count - 1), [3])
-    nodes = np.concatenate([rng.choice(others, 4, replace=False) for _ in range(5)])
-    nodes[0] = 3
+    nodes = np.concatenate([rng.choice(graph.node_count - 1, 4, replace=False) for _ in range(5)])
     incidence = np.stack([nodes, np.repeat(np.arange(5), 4)])
     ids = tuple(f"h{row}" for row in range(5))
     return replace(graph, hyperedges=Hyperedges(ids, incidence, rng.uniform(0.5, 2, 5)))

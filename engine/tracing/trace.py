@@ -79,6 +79,8 @@ class Trace:
 
 def trace_node(predictor: Predictor, target: Target, copy: int | None = None) -> Trace:
     """`copy` picks one of an earlier trace's `copies`; by default it is the first."""
+    if reason := predictor.why_no_messages:
+        raise UserError(reason)
     holder = target.holder(predictor.graph)
     if target.node is None:
         raise UserError("Name the node to trace.")

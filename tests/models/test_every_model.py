@@ -1,68 +1,53 @@
-"""The laws that every architecture obeys. A new one joins these tests by being declared."""
+"""The laws that every architecture obeys. A new one joins these tests by being declared.
 
-from functools import cache
+Node order has two stated exceptions, which these graphs do not meet: SortPool, where nodes that
+differ in earlier layers tie in the last, and SAGPool, where two scores lie just at its tolerance.
+"""
+
+from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 
-from engine.models.declaration import ARCHITECTURES
-from engine.tracing.trace import trace_node
+from engine.explain.explain import explain
+from engine.explain.probe import Probe
+from engine.explain.result import Question
 from engine.training.predictor import Predictor
-from engine.training.settings import refusal
 from engine.training.target import Target
-from engine.training.task import TASKS
-from tests.samples import plain_outputs, quick_run, random_collection, random_graph
-
-GRAPHS = {
-    "plain": ("node", random_graph(1)),
-    "directed-weighted": ("node", random_graph(2, directed=True, weighted=True)),
-    "collection": ("graph", random_collection()),
-}
-VARIANTS = [
-    {},
-    {"depth": 3, "residual": True, "normalisation": "batch", "head": "all", "readout": "max"},
-    {"master_node": True, "normalisation": "layer", "readout": "mean"},
-    {"aggregation": "max"},
-    {"aggregation": "var"},
-]
-CASES = [
-    pytest.param((model.name, kind, index), id=f"{model.name}-{kind}-{index}")
-    for model in ARCHITECTURES
-    for kind, (task, graph) in GRAPHS.items()
-    for index, variant in enumerate(VARIANTS)
-    if refusal(graph, model, TASKS[task]) is None and variant.keys() <= model.options.specs().keys()
-]
+from tests.models.cases import busiest_node, every_case, every_model, predictor_of, targets_of
+from tests.samples import plain_outputs, quick_run
 
 
-@cache
-def _predictor(model, kind, variant):
-    task, graph = GRAPHS[kind]
-    return Predictor(quick_run(graph, model, task, **VARIANTS[variant]))
+def explained_target(graph):
+    return Target(graph="g1") if graph.members else busiest_node(graph)
 
 
-@pytest.fixture(params=CASES)
-def predictor(request):
-    return _predictor(*request.param)
+def skip_lookups(predictor):
+    if predictor.is_lookup:
+        pytest.skip("it keeps a vector for each node, and computes nothing from the graph")
 
 
-def targets_of(graph):
-    if graph.members:
-        return [Target(graph=graph_id) for graph_id in graph.members.ids]
-    return [Target(node=node_id) for node_id in graph.node_ids]
-
-
-def test_fast_path_equals_plain_pass(predictor):
+@every_case
+def test_fast_path_equals_plain_pass(case):
+    predictor = predictor_of(case)
     expected = predictor.run.objective.interpret(plain_outputs(predictor))
     np.testing.assert_allclose(predictor.run.predictions, expected, atol=1e-5)
     np.testing.assert_allclose(predictor.predict_all(), expected, atol=1e-5)
 
 
-def test_receptive_field_gives_the_whole_graphs_output(predictor):
-    local = [predictor.predict(target) for target in targets_of(predictor.graph)]
-    np.testing.assert_allclose(local, predictor.run.predictions, atol=1e-5)
+@every_case
+def test_an_item_alone_gets_what_it_gets_in_the_whole(case):
+    """A node needs only its receptive field, and a graph none of the others in its batch."""
+    predictor = predictor_of(case)
+    targets = targets_of(predictor.graph)
+    alone = [predictor.predict(target) for target in targets.values()]
+    np.testing.assert_allclose(alone, predictor.run.predictions[list(targets)], atol=1e-5)
 
 
-def test_node_order_changes_nothing(predictor):
+@every_case
+def test_node_order_changes_nothing(case):
+    predictor = predictor_of(case)
     graph, rng = predictor.graph, np.random.default_rng(0)
     order = rng.permutation(graph.node_count)
     if graph.members:
@@ -74,14 +59,67 @@ def test_node_order_changes_nothing(predictor):
     )
 
 
-def test_traced_messages_make_up_the_aggregate(predictor):
-    graph = predictor.graph
-    target = Target("1", graph="g0") if graph.members else Target("n3")
-    reductions = {"sum": np.sum, "mean": np.sum, "max": np.max, "var": np.var}
-    layers = trace_node(predictor, target).layers
-    assert layers
-    for layer in layers:
-        if layer.messages:
-            values = np.array([message.value for message in layer.messages])
-            rebuilt = reductions[layer.aggregation](values, axis=0)
-            np.testing.assert_allclose(rebuilt, layer.aggregate, atol=1e-5, rtol=1e-5)
+@every_case
+def test_a_lone_node_and_a_graph_with_no_edges_get_predictions(case):
+    predictor = predictor_of(case)
+    graph = predictor.graph.member("g0") if predictor.graph.members else predictor.graph
+    for bare in (graph.take_nodes(np.array([3])), graph.take_edges(np.array([], dtype=int))):
+        totals = Predictor(predictor.run, bare).predict_all().sum(axis=1)
+        np.testing.assert_allclose(totals, 1)
+
+
+@every_case
+def test_an_explainers_scales_reach_the_output(case):
+    predictor = predictor_of(case)
+    skip_lookups(predictor)
+    target = explained_target(predictor.graph)
+    probe = Probe(predictor, Question(target, "integrated-gradients"))
+    intact = predictor.run.objective.interpret(probe.intact.numpy())
+    np.testing.assert_allclose(intact, predictor.predict(target), atol=1e-5)
+    if "edges" in predictor.architecture.uses:
+        edges = probe.whole_edges.clone().requires_grad_()
+        (slopes,) = torch.autograd.grad(probe.quantity(probe.whole_entries, edges), edges)
+        assert slopes.isfinite().all()
+        assert slopes.abs().max() > 0
+
+
+@every_model
+def test_the_slope_for_edges_is_the_outputs_real_slope(case):
+    """It would fall short if some use of an edge were cut off from the gradient."""
+    predictor = predictor_of(case)
+    skip_lookups(predictor)
+    probe = Probe(predictor, Question(explained_target(predictor.graph), "integrated-gradients"))
+
+    def quantity(share):
+        return probe.quantity(probe.whole_entries, share * probe.whole_edges) + 0 * share
+
+    share = torch.tensor(0.9, requires_grad=True)
+    (slope,) = torch.autograd.grad(quantity(share), share)
+    # A ReLU or a maximum may have a kink on one side.
+    sides = [float(quantity(0.9 + step) - quantity(0.9)) / step for step in (-0.002, 0.002)]
+    assert any(float(slope) == pytest.approx(side, rel=0.1, abs=2e-3) for side in sides)
+
+
+@every_model
+@pytest.mark.parametrize("method", ["integrated-gradients", "gnnexplainer"])
+def test_explainers_give_finite_scores_that_tell_edges_apart(case, method):
+    predictor = predictor_of(case)
+    skip_lookups(predictor)
+    question = Question(explained_target(predictor.graph), method)
+    found = explain(predictor, replace(question, options=(("steps", 2),)))
+    for scores in (found.edge_scores, found.node_scores, found.feature_scores):
+        assert np.isfinite(scores).all()
+    if "edges" in predictor.architecture.uses:
+        assert np.ptp(found.edge_scores) > 0
+
+
+@every_model
+def test_thirty_two_layers_train(case):
+    predictor = predictor_of(case)
+    settings, known = predictor.run.settings, predictor.architecture.options.specs()
+    if "depth" not in known or known["depth"].high < 32:
+        pytest.skip("its depth is not a number of layers")
+    wanted = {"depth": 32, "width": 4, "residual": True, "normalisation": "layer"}
+    options = {name: value for name, value in wanted.items() if name in known}
+    run = quick_run(predictor.graph, settings.model, settings.task, epochs=1, **options)
+    assert np.isfinite(run.predictions).all()

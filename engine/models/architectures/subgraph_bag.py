@@ -121,5 +121,5 @@ SUBGRAPH_BAG = Architecture(
     reach=lambda options: None,
     uses=frozenset({"edges", "direction"}),
     tasks=frozenset({"graph"}),
-    presets={"*": {"depth": 3, "dropout": 0.0, "normalisation": "batch", "head": "all"}},
+    presets={"*": {"depth": 3, "dropout": 0.0, "normalisation": "layer", "head": "all"}},
 )
