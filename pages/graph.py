@@ -2,27 +2,39 @@
 
 import streamlit as st
 
+from engine.locations import app_folder
+from pages.widgets.graph.about import about_panel
+from pages.widgets.graph.draw import draw_panel
+from pages.widgets.graph.gallery import gallery_panel
 from pages.widgets.graph.opening import open_panel
 from pages.widgets.graph.panels import PANEL_HEIGHT, PANEL_KEY, Panel, show_refusal
-from pages.widgets.jobs import training_progress
-from pages.widgets.stage import STAGE_COLUMNS, desk_scene, stage
+from pages.widgets.graph.saved import saved_panel
+from pages.widgets.graph.transforms import transform_panel
+from pages.widgets.stage import STAGE_COLUMNS
 from pages.widgets.state import current_desk
+
+_PANELS = {
+    Panel.ABOUT: about_panel,
+    Panel.GALLERY: gallery_panel,
+    Panel.OPEN: open_panel,
+    Panel.DRAW: draw_panel,
+    Panel.TRANSFORM: transform_panel,
+    Panel.SAVED: saved_panel,
+}
 
 
 def render() -> None:
     desk = current_desk()
+    st.html(app_folder() / "assets" / "graph-page.css")
     picture, side = st.columns(STAGE_COLUMNS, gap="medium")
-    about, opening = side.tabs(
-        [Panel.ABOUT.value, Panel.OPEN.value], key=PANEL_KEY, on_change="rerun"
-    )
-    if opening.open:
-        with opening, st.container(height=PANEL_HEIGHT, border=False):
-            show_refusal()
-            open_panel(desk, picture)
-        return
-    with picture:
-        stage(desk, desk_scene(desk))
-    with about:
-        st.text(desk.graph.name)
-        if desk.training:
-            training_progress(desk)
+    panels = [one for one in Panel if one != Panel.GALLERY or desk.graph.graph_count > 1]
+    titles = [panel.value for panel in panels]
+    # When the gallery comes or goes the tabs are a new widget, which would forget the open one.
+    current = st.session_state.get(PANEL_KEY)
+    st.session_state[PANEL_KEY] = current if current in titles else titles[0]
+    tabs = side.tabs(titles, key=PANEL_KEY, on_change="rerun")
+    for panel, tab in zip(panels, tabs, strict=True):
+        if tab.open:
+            with tab, st.container(height=PANEL_HEIGHT, border=False):
+                show_refusal()
+                _PANELS[panel](desk, picture)

@@ -98,7 +98,7 @@ class Desk:
         with self.lock:
             self.library.rename(entry_id, title)
             if entry_id == self.bookmarks.graph_entry:
-                self.history = replace(self.history, graph=replace(self.graph, name=title.strip()))
+                self.history = self.history.renamed(title.strip())
                 self._refresh_shown()
 
     def delete_entry(self, entry_id: str) -> None:
@@ -120,6 +120,13 @@ class Desk:
         """Step to a transformed or relabelled graph, keeping the run and the way back."""
         with self.lock:
             self._change(self.history.push(_placed(graph)))
+
+    def branch(self, graph: Graph) -> None:
+        """As `replace_graph`, but into a new library entry, so that the original stays saved."""
+        graph = _placed(graph)
+        with self.lock:
+            self.bookmarks = replace(self.bookmarks, graph_entry=None)
+            self._change(self.history.push(graph))
 
     def undo(self) -> None:
         with self.lock:

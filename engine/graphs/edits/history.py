@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -52,6 +52,15 @@ class History:
         if graph is self.graph:
             return self
         return History(graph, (*self.past, self.graph)[-UNDO_STEPS:])
+
+    def renamed(self, name: str) -> History:
+        """A new name is no step, so undoing an edit keeps it."""
+
+        def rename(graph: Graph) -> Graph:
+            return replace(graph, name=name) if graph.name == self.graph.name else graph
+
+        past, future = (tuple(map(rename, graphs)) for graphs in (self.past, self.future))
+        return History(rename(self.graph), past, future)
 
     def undo(self) -> History:
         if not self.past:

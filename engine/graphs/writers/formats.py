@@ -50,12 +50,20 @@ def obstacle(graph: Graph, file_format: Format) -> str | None:
     return f"A {file_format} export cannot hold {' or '.join(unheld)}. Export it as JSON."
 
 
+def export_name(graph: Graph, file_format: Format) -> str:
+    return f"{file_stem(graph.name)}.{_WRITERS[file_format][1]}"
+
+
+def file_stem(title: str) -> str:
+    """A title as the start of a file name that every system accepts."""
+    return re.sub(r"[^\w.-]+", "-", title)[:80].strip(".-") or "graph"
+
+
 def export_graph(graph: Graph, file_format: Format) -> Export:
     if reason := obstacle(graph, file_format):
         raise UserError(reason)
-    write, suffix, media_type = _WRITERS[file_format]
+    write, _, media_type = _WRITERS[file_format]
     notes: tuple[str, ...] = ()
     if graph.members is not None and file_format != Format.JSON:
         notes = ("The file holds the nodes and edges. JSON also keeps the whole graph's values.",)
-    stem = re.sub(r"[^\w.-]+", "-", graph.name)[:80].strip(".-") or "graph"
-    return Export(f"{stem}.{suffix}", write(graph), media_type, notes)
+    return Export(export_name(graph, file_format), write(graph), media_type, notes)

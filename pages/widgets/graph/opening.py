@@ -10,6 +10,7 @@ from pages.widgets.graph.datasets import dataset_chooser
 from pages.widgets.graph.files import file_chooser, paste_chooser
 from pages.widgets.graph.generators import generator_chooser
 from pages.widgets.graph.panels import Panel, go_to
+from pages.widgets.graph.surface import leave_node
 
 _SOURCES = {
     "Data set": dataset_chooser,
@@ -20,7 +21,9 @@ _SOURCES = {
 
 
 def open_panel(desk: Desk, picture: DeltaGenerator) -> None:
-    with st.container(horizontal=True, horizontal_alignment="distribute", gap="xsmall"):
+    with st.container(
+        horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
+    ):
         source = st.segmented_control(
             "Start from",
             list(_SOURCES),
@@ -38,6 +41,7 @@ def blank_button(desk: Desk, label: str) -> None:
     def start() -> None:
         titles = {entry.about.title for entry in desk.library.entries()}
         desk.open_graph(empty_graph(free_name("Drawing", titles)), own=False)
+        leave_node()
         go_to(Panel.DRAW)
 
     st.button(label, on_click=start, icon=":material/draw:", type="tertiary")

@@ -16,6 +16,7 @@ from engine.workspace.desk import Desk
 from engine.workspace.workers import Job
 from pages.widgets.canvas import graph_canvas
 from pages.widgets.graph.panels import Panel, go_to, refusable
+from pages.widgets.graph.surface import leave_node
 from pages.widgets.jobs import job_progress
 from pages.widgets.stage import STAGE_HEIGHT, desk_scene, stage
 from pages.widgets.text import plain
@@ -108,4 +109,5 @@ def decision_row(graph: Graph) -> DeltaGenerator:
 
 def show_opened(desk: Desk) -> None:
     drop_trial()
-    go_to(Panel.ABOUT)
+    leave_node()
+    go_to(Panel.GALLERY if desk.graph.graph_count > 1 else Panel.ABOUT)

@@ -1,0 +1,1 @@
+"""Figures and tables that describe a graph before any model looks at it."""
