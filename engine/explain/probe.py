@@ -8,69 +8,76 @@ import torch
 from torch import Tensor
 
 from engine.errors import UserError
+from engine.explain.copies import Copier, repeat_rows
 from engine.explain.result import Question
-from engine.models.sparse import to_sparse
+from engine.models.sparse import Features, to_sparse
 from engine.training.predictor import Predictor
 from engine.training.run import Objective
 
 
 class Probe:
-    """Scales each *entry* (a non-zero feature of a node) and the messages on each edge.
+    """Scales each *entry* (a non-zero feature of a node) and the messages on each arc.
 
-    An edge has one scale for both its directions. A scale of 0 silences the edge's messages,
-    and leaves degrees and attention weights as they were, so it is not a deletion.
+    Its parts are the edges, nodes and features in `edge_rows`, `node_rows` and `features`. A scale
+    of 0 silences messages, and leaves degrees and attention weights as they were, so it is not a
+    deletion.
     """
 
     def __init__(self, predictor: Predictor, question: Question) -> None:
+        self.predictor, self.question = predictor, question
         self.field = field = predictor.field_of(question.target)
         self.objective = predictor.run.objective
-        self._task = predictor.task
-        self._network = predictor.network()
-        self._features = to_sparse(field.inputs.features)
-        graph = field.inputs.graph
-        self.entry_nodes = self._features.pattern.rows
-        self.entry_features = self._features.pattern.columns
-        reach = predictor.reach
-        hops = field.hops[graph.edge_index[1]]
-        self._live_arcs = torch.ones_like(hops, dtype=torch.bool) if reach is None else hops < reach
-        self.edge_rows, self._edge_of_arc = graph.edge_rows[self._live_arcs].unique(
-            return_inverse=True
-        )
-        self.whole_entries = torch.ones(len(self.entry_nodes), device=graph.device)
-        self.whole_edges = torch.ones(len(self.edge_rows), device=graph.device)
+        self.network = predictor.network()
+        self.copier = Copier(predictor, field, self.network)
+        self.node_rows = field.inputs.graph.node_rows
+        self._find_entries()
+        self._find_edges()
         with torch.no_grad():
-            self.intact = self.outputs(self.whole_entries, self.whole_edges)
-        predicted = int(self.intact.argmax())
+            self.intact = self.scaled_outputs()[0]
+        if not self.intact.isfinite().all():
+            raise UserError("This model's outputs overflow. Train it with a lower learning rate.")
         named = question.class_name
-        self.chosen = predicted if named is None else _output_named(self.objective, named)
+        self.chosen = int(self.intact.argmax()) if named is None else _output(self.objective, named)
         self.rival = None if question.versus is None else self._rival(question.versus)
 
+    def scaled_outputs(self, entries: Tensor | None = None, arcs: Tensor | None = None) -> Tensor:
+        """Raw outputs for each variant: a row of `entries`, of `arcs`, or of both."""
+        count = next((len(scale) for scale in (entries, arcs) if scale is not None), 1)
+        graph = self.copier.union(count)
+        if arcs is not None:
+            whole = arcs.new_ones(count, self.field.inputs.graph.arc_count)
+            graph = self.copier.scaled(graph, whole.index_copy(1, self.arcs, arcs).flatten())
+        return self.copier.read(self._scaled_features(entries, count), graph)
+
     def outputs(self, entries: Tensor, edges: Tensor) -> Tensor:
-        graph = self.field.inputs.graph
-        scale = torch.ones_like(graph.edge_weight).masked_scatter(
-            self._live_arcs, edges[self._edge_of_arc]
-        )
-        features = replace(self._features, values=self._features.values * entries)
-        scaled = replace(graph, message_scale=scale, plain=True)
-        return self._task.read(self._network, features, scaled, self.field.anchors)
+        """Of one variant, with one scale for both directions of an edge."""
+        return self.scaled_outputs(entries[None], edges[self.edge_of_arc][None])[0]
 
     def quantity(self, entries: Tensor, edges: Tensor) -> Tensor:
+        return self.quantity_of(self.outputs(entries, edges))
+
+    def quantity_of(self, outputs: Tensor) -> Tensor:
         """What is explained: log-odds, which unlike a probability never saturate, or the value."""
-        outputs = self.outputs(entries, edges)
-        own = outputs[self.chosen]
+        own = outputs[..., self.chosen]
         if self.objective.kind == "regression":
             return own * self.objective.spread + self.objective.mean
         if self.rival is not None:
-            return own - outputs[self.rival]
+            return own - outputs[..., self.rival]
         if self.objective.kind == "multi-label":
             return own
-        return own - torch.cat([outputs[: self.chosen], outputs[self.chosen + 1 :]]).logsumexp(0)
+        return own - self.other_outputs(outputs).logsumexp(-1)
 
-    def describe(self, quantity: float) -> str:
-        """A value of `quantity`, as a reader would say it."""
+    def other_outputs(self, outputs: Tensor) -> Tensor:
+        return torch.cat([outputs[..., : self.chosen], outputs[..., self.chosen + 1 :]], dim=-1)
+
+    def prediction(self, outputs: Tensor) -> float:
+        """The explained class's probability, or the value, from one row of outputs."""
+        return float(self.objective.interpret(outputs.detach().cpu().numpy())[self.chosen])
+
+    def describe(self, prediction: float) -> str:
         if self.objective.kind == "regression":
-            return f"prediction {quantity:.3g}"
-        return f"probability {float(torch.tensor(quantity).sigmoid()):.1%}"
+            return f"prediction {prediction:.3g}"
+        return f"probability {prediction:.1%}"
 
     @property
     def quantity_name(self) -> str:
@@ -81,17 +88,69 @@ class Probe:
         return f"the log-odds of {names[self.chosen]}{against}"
 
     def by_node(self, entry_scores: Tensor) -> Tensor:
-        totals = entry_scores.new_zeros(self.field.inputs.graph.node_count)
+        totals = entry_scores.new_zeros(len(self.node_rows))
         return totals.index_add(0, self.entry_nodes, entry_scores)
 
+    def by_feature(self, entry_scores: Tensor) -> Tensor:
+        totals = entry_scores.new_zeros(len(self.features))
+        return totals.index_add(0, self.feature_of_entry, entry_scores)
+
+    def by_direction(self, arc_scores: Tensor) -> Tensor:
+        """Shape (edges, 2): from the stored source to the target, and back."""
+        totals = arc_scores.new_zeros(2 * len(self.edge_rows))
+        places = 2 * self.edge_of_arc + self._is_reversed
+        return totals.index_add(0, places, arc_scores).view(-1, 2)
+
+    def among_entries(self, feature_scores: Tensor) -> Tensor:
+        """Share each feature's score among its entries, by size of value."""
+        sizes = self.entry_values.abs()
+        return sizes * (feature_scores / self.by_feature(sizes))[self.feature_of_entry]
+
+    def _find_entries(self) -> None:
+        entries = to_sparse(self.field.inputs.features)
+        self._stored = entries.values != 0
+        self.entry_values = entries.values[self._stored]
+        self.entry_nodes = entries.pattern.rows[self._stored]
+        self.entry_features = entries.pattern.columns[self._stored]
+        self.features, self.feature_of_entry = self.entry_features.unique(return_inverse=True)
+        self.whole_entries = torch.ones_like(self.entry_values)
+
+    def _find_edges(self) -> None:
+        field, reach = self.field, self.predictor.reach
+        graph = field.inputs.graph
+        hops = field.hops[graph.edge_index[1]]
+        live = torch.ones_like(hops, dtype=torch.bool) if reach is None else hops < reach
+        self.arcs = (live & ("edges" in self.predictor.architecture.uses)).nonzero().flatten()
+        """The field's arcs whose messages can reach the target."""
+        self.edge_rows, self.edge_of_arc = graph.edge_rows[self.arcs].unique(return_inverse=True)
+        stored = torch.tensor(field.graph.edges[:, self.edge_rows.tolist()], device=graph.device)
+        self.ends = torch.searchsorted(self.node_rows, stored.contiguous())
+        """Shape (2, edges), as positions among the nodes."""
+        self._is_reversed = graph.edge_index[0, self.arcs] != self.ends[0, self.edge_of_arc]
+        self.whole_edges = torch.ones(len(self.edge_rows), device=graph.device)
+        self.whole_arcs = torch.ones(len(self.arcs), device=graph.device)
+
+    def _scaled_features(self, entries: Tensor | None, count: int) -> Features:
+        features = repeat_rows(self.field.inputs.features, count)
+        if entries is None:
+            return features
+        values = entries * self.entry_values
+        if isinstance(features, Tensor):
+            places = self.entry_nodes * features.shape[1] + self.entry_features
+            blank = torch.zeros_like(features).view(count, -1)
+            return blank.index_copy(1, places, values).view_as(features)
+        return replace(
+            features, values=features.values.masked_scatter(self._stored.repeat(count), values)
+        )
+
     def _rival(self, name: str) -> int:
-        rival = _output_named(self.objective, name)
+        rival = _output(self.objective, name)
         if rival == self.chosen:
             raise UserError(f"'{name}' is the class being explained. Compare it with another.")
         return rival
 
 
-def _output_named(objective: Objective, name: str) -> int:
+def _output(objective: Objective, name: str) -> int:
     for names in (objective.names, [known.lower() for known in objective.names]):
         for spelling in (name, name.lower()):
             if spelling in names:

@@ -2,18 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import torch
 from torch import Tensor
 
-from engine.explain.declaration import Explainer, Findings, Report, Step
+from engine.explain.declaration import MOST_FRAMES, Explainer, Findings, Report, Scores, Step
 from engine.explain.probe import Probe
 from engine.explain.result import Completeness
 from engine.options import Options, option
-
-_MOST_STRETCHES = 25
-Quantity = Callable[[Tensor], Tensor]
 
 
 @dataclass(frozen=True)
@@ -21,56 +17,73 @@ class IntegratedGradientsOptions(Options):
     steps: int = option(50, "Steps", "Gradients taken along each path.", low=2, high=2000)
 
 
+@dataclass(frozen=True, eq=False)
+class _Path:
+    sums: Tensor
+    """The scores up to the end of each stretch."""
+    outputs: Tensor
+    """At the start, and at the end of each stretch."""
+
+
 def _run(probe: Probe, options: IntegratedGradientsOptions, report: Report) -> Findings:
     """Two paths: features fade in on the whole graph, and messages fade in on whole features.
 
     Each is integrated stretch by stretch, so that its partial sums can be played back.
     """
-    stretches = min(_MOST_STRETCHES, options.steps // 2)
-    steps_each = -(-options.steps // stretches)
-    of_entries = partial(probe.quantity, edges=probe.whole_edges)
-    of_edges = partial(probe.quantity, probe.whole_entries)
-    entries, edges = torch.zeros_like(probe.whole_entries), torch.zeros_like(probe.whole_edges)
+    entries = _follow(
+        probe,
+        lambda points: probe.scaled_outputs(entries=points),
+        probe.whole_entries,
+        options.steps,
+        lambda share: report(share / 2),
+    )
+    arcs = _follow(
+        probe,
+        lambda points: probe.scaled_outputs(arcs=points),
+        probe.whole_arcs,
+        options.steps,
+        lambda share: report((1 + share) / 2),
+    )
+    faded, shown = ("Messages", arcs) if len(probe.arcs) else ("Features", entries)
     steps = []
-    for stretch in range(stretches):
-        start, end = stretch / stretches, (stretch + 1) / stretches
-        entries = entries + _integrate(of_entries, probe.whole_entries, start, end, steps_each)
-        edges = edges + _integrate(of_edges, probe.whole_edges, start, end, steps_each)
-        steps.append(Step(_caption(probe, end), entries, edges))
-        report(end)
-    checks = (_check("edge", of_edges, edges), _check("feature", of_entries, entries))
-    return Findings(steps, checks)
+    for index, (of_entries, of_arcs) in enumerate(zip(entries.sums, arcs.sums, strict=True), 1):
+        prediction, share = probe.prediction(shown.outputs[index]), index / len(arcs.sums)
+        scores = Scores(None, probe.by_node(of_entries), probe.by_feature(of_entries), of_arcs)
+        caption = f"{faded} at {share:.0%} of their strength: {probe.describe(prediction)}"
+        steps.append(Step(caption, scores, prediction))
+    return Findings(steps, (_check(probe, "edge", arcs), _check(probe, "feature", entries)))
 
 
-def _integrate(quantity: Quantity, whole: Tensor, start: float, end: float, steps: int) -> Tensor:
+def _follow(
+    probe: Probe, outputs_at: Callable[[Tensor], Tensor], whole: Tensor, steps: int, report: Report
+) -> _Path:
     # Captum takes a second to import, which only this method should cost.
     from captum.attr import IntegratedGradients
 
-    def for_each(points: Tensor) -> Tensor:
+    def quantities(points: Tensor) -> Tensor:
         # The zero term gives a gradient even where the model ignores this input.
-        return torch.stack([quantity(point) for point in points]) + 0 * points.sum(dim=1)
+        return probe.quantity_of(outputs_at(points)) + 0 * points.sum(dim=1)
 
+    stretches, at_once = min(MOST_FRAMES, steps // 2), probe.copier.at_once
+    steps_each = -(-steps // stretches)
+    stops = torch.linspace(0, 1, stretches + 1, device=whole.device)[:, None] * whole
     if len(whole) == 0:
-        return whole
-    scores = IntegratedGradients(for_each).attribute(
-        end * whole[None], baselines=start * whole[None], n_steps=steps, internal_batch_size=2
-    )
-    return scores[0].detach().float()
+        return _Path(stops[1:], probe.intact.expand(stretches + 1, -1))
+    parts = []
+    for some in torch.arange(stretches).split(max(1, at_once // steps_each)):
+        part = IntegratedGradients(quantities).attribute(
+            stops[some + 1], stops[some], n_steps=steps_each, internal_batch_size=at_once
+        )
+        parts.append(part.detach().float())
+        report(float(some[-1] + 1) / stretches)
+    with torch.no_grad():
+        outputs = torch.cat([outputs_at(points) for points in stops.split(at_once)])
+    return _Path(torch.cat(parts).cumsum(dim=0), outputs)
 
 
-@torch.no_grad()
-def _caption(probe: Probe, share: float) -> str:
-    if len(probe.whole_edges) == 0:
-        faded, value = "Features", probe.quantity(share * probe.whole_entries, probe.whole_edges)
-    else:
-        faded, value = "Messages", probe.quantity(probe.whole_entries, share * probe.whole_edges)
-    return f"{faded} at {share:.0%} of their strength: {probe.describe(float(value))}"
-
-
-@torch.no_grad()
-def _check(part: str, quantity: Quantity, scores: Tensor) -> Completeness:
-    change = quantity(torch.ones_like(scores)) - quantity(torch.zeros_like(scores))
-    return Completeness(part, float(change), float(scores.sum()))
+def _check(probe: Probe, part: str, path: _Path) -> Completeness:
+    quantities = probe.quantity_of(path.outputs)
+    return Completeness(part, float(quantities[-1] - quantities[0]), float(path.sums[-1].sum()))
 
 
 INTEGRATED_GRADIENTS = Explainer(

@@ -8,13 +8,12 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
-from engine.explain.declaration import Explainer, Findings, Report, Step
+from engine.explain.declaration import MOST_FRAMES, Explainer, Findings, Report, Scores, Step
+from engine.explain.perturbation.masks import mean_entropy, mean_or_zero, misfit
 from engine.explain.probe import Probe
 from engine.options import Options, option
 
-_MOST_FRAMES = 25
 _STARTING_NOISE = 0.1
 
 
@@ -33,24 +32,24 @@ class GNNExplainerOptions(Options):
 
 def _run(probe: Probe, options: GNNExplainerOptions, report: Report) -> Findings:
     """Learn the smallest soft masks on edges and features that keep the prediction."""
-    entries, edges = (_starting_logits(whole) for whole in (probe.whole_entries, probe.whole_edges))
-    optimiser = torch.optim.Adam([entries, edges], lr=options.learning_rate)
-    with torch.no_grad():
-        original = probe.quantity(probe.whole_entries, probe.whole_edges)
-    every = -(-options.steps // _MOST_FRAMES)
+    rng = torch.Generator().manual_seed(probe.question.seed)
+    entries, edges = (_start(whole, rng) for whole in (probe.whole_entries, probe.whole_edges))
+    optimiser = torch.optim.Adam([entries, edges], lr=options.learning_rate, fused=True)
+    every = -(-options.steps // MOST_FRAMES)
     steps = []
     for step in range(options.steps + 1):
         entry_mask, edge_mask = entries.sigmoid(), edges.sigmoid()
-        quantity = probe.quantity(entry_mask, edge_mask)
+        outputs = probe.outputs(entry_mask, edge_mask)
         if step % every == 0 or step == options.steps:
-            caption = f"Step {step}, under the masks: {probe.describe(quantity.item())}"
-            steps.append(Step(caption, entry_mask.detach(), edge_mask.detach()))
-            report(step / options.steps)
+            prediction = probe.prediction(outputs)
+            caption = f"Step {step}, under the masks: {probe.describe(prediction)}"
+            steps.append(Step(caption, _scores(probe, entry_mask, edge_mask), prediction))
+        report(step / options.steps)
         loss = (
-            _misfit(probe, quantity, original)
+            misfit(probe, outputs)
             + options.edge_cost * edge_mask.sum()
-            + options.sharpness * _mean(functional.softplus(edges) - edge_mask * edges)
-            + options.feature_cost * _mean(entry_mask)
+            + options.sharpness * mean_entropy(edges)
+            + options.feature_cost * mean_or_zero(entry_mask)
         )
         optimiser.zero_grad()
         loss.backward()
@@ -58,19 +57,15 @@ def _run(probe: Probe, options: GNNExplainerOptions, report: Report) -> Findings
     return Findings(steps)
 
 
-def _starting_logits(whole: Tensor) -> Tensor:
+def _start(whole: Tensor, rng: torch.Generator) -> Tensor:
     # Drawn on the CPU, so that a seed starts from the same mask on every device.
-    return (_STARTING_NOISE * torch.randn(len(whole))).to(whole.device).requires_grad_()
+    noise = torch.randn(len(whole), generator=rng)
+    return (_STARTING_NOISE * noise).to(whole.device).requires_grad_()
 
 
-def _misfit(probe: Probe, quantity: Tensor, original: Tensor) -> Tensor:
-    if probe.objective.kind == "regression":
-        return ((quantity - original) / probe.objective.spread).square()
-    return -functional.logsigmoid(quantity)
-
-
-def _mean(values: Tensor) -> Tensor:
-    return values.sum() / max(len(values), 1)
+def _scores(probe: Probe, entry_mask: Tensor, edge_mask: Tensor) -> Scores:
+    kept = entry_mask.detach()
+    return Scores(edge_mask.detach(), probe.by_node(kept), probe.by_feature(kept))
 
 
 GNNEXPLAINER = Explainer(
@@ -82,4 +77,5 @@ GNNEXPLAINER = Explainer(
     signed=False,
     options=GNNExplainerOptions,
     run=_run,
+    seeded=True,
 )
