@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.errors import UserError
 from engine.figures.excerpt import neighbourhood, too_large
-from engine.figures.messages.computation import node_name
+from engine.figures.naming import node_name
 from engine.graphs.record import Graph
 from engine.tracing.attention import Attention, attention_layers
 from engine.training.predictor import Predictor

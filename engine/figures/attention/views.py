@@ -13,7 +13,7 @@ from engine.figures.animation import Animation
 from engine.figures.attention import charts, flows
 from engine.figures.attention.subject import Subject
 from engine.figures.excerpt import _nearest_first
-from engine.figures.messages.computation import node_name
+from engine.figures.naming import node_name
 from engine.figures.scene import Scene
 from engine.graphs.arrays import Ints
 from engine.models.tensors import ADDED
