@@ -1,4 +1,4 @@
-"""Defaults that several architectures share. All were chosen on validation data."""
+"""Defaults that several architectures share, and named recipes. Validation data chose them all."""
 
 from collections.abc import Mapping
 
@@ -7,21 +7,13 @@ from engine.options import Value
 Preset = Mapping[str, Value]
 
 WORD_COUNTS: Preset = {"dropout": 0.5, "input_dropout": 0.5}
-WHOLE_GRAPHS: Preset = {"depth": 3, "dropout": 0.0, "normalisation": "batch"}
-MOTIFS: Preset = {
-    "depth": 3,
-    "head": "all",
-    "normalisation": "batch",
-    "dropout": 0.0,
-    "weight_decay": 0.0,
-    "epochs": 400,
-    "patience": 100,
-}
-FROM_DEGREES: Preset = {"derived_features": "degree"}
-"""For models that cannot count neighbours, to which constant features say nothing."""
-MOTIFS_FROM_DEGREES: Preset = {
-    **MOTIFS,
-    **FROM_DEGREES,
+_WEB_PAGES: Preset = {"dropout": 0.5, "normalise_rows": False, "weight_decay": 5e-3}
+_STRUCTURE: Preset = {"depth": 3, "dropout": 0.0, "normalisation": "batch"}
+_MOTIFS: Preset = {"head": "all", "weight_decay": 0.0, "epochs": 400, "patience": 100}
+_DEGREES: Preset = {"derived_features": "degree"}
+_MOTIFS_FROM_DEGREES: Preset = {
+    **_MOTIFS,
+    **_DEGREES,
     "normalisation": "none",
     "residual": True,
     "epochs": 200,
@@ -29,13 +21,20 @@ MOTIFS_FROM_DEGREES: Preset = {
 }
 
 
-def on_citations(preset: Preset) -> dict[str, Preset]:
-    return dict.fromkeys(("cora", "citeseer", "pubmed", "cora-ml"), preset)
+def usual_presets(
+    citations: Preset, structure: Preset | None = None, counts_neighbours: bool = True
+) -> dict[str, Preset]:
+    """Presets for a `Stack`, given its own changes for citation graphs and for structural tasks.
 
-
-def on_web_pages(preset: Preset) -> dict[str, Preset]:
-    return dict.fromkeys(("texas", "cornell", "wisconsin"), preset)
-
-
-def on_motifs(preset: Preset) -> dict[str, Preset]:
-    return dict.fromkeys(("ba-shapes", "tree-cycles"), preset)
+    Constant features say nothing to a model that cannot count neighbours, so it gets degrees.
+    """
+    structure = {**_STRUCTURE, **(structure or {})}
+    motifs = {**structure, **(_MOTIFS if counts_neighbours else _MOTIFS_FROM_DEGREES)}
+    return {
+        "graph": structure,
+        "digits": {"epochs": 40},
+        "ba-2motifs": {"epochs": 30, **({} if counts_neighbours else _DEGREES)},
+        **dict.fromkeys(("cora", "citeseer", "pubmed", "cora-ml"), citations),
+        **dict.fromkeys(("texas", "cornell", "wisconsin"), _WEB_PAGES),
+        **dict.fromkeys(("ba-shapes", "tree-cycles"), motifs),
+    }

@@ -108,8 +108,8 @@ def entrywise_filters(small, weights):
 
 
 def learned_kernel(graph, features, weights):
-    hidden = np.tanh(features @ weights["kernel.first.weight"].T + weights["kernel.first.bias"])
-    places = hidden @ weights["kernel.second.weight"].T
+    hidden = features @ weights["kernel.first.weight"].T + weights["kernel.first.bias"]
+    places = np.tanh(hidden / features.shape[1] ** 0.5) @ weights["kernel.second.weight"].T
     squares = np.square(places[:, None] - places).sum(axis=-1)
     return np.exp(1 - squares / np.average(squares, weights=dense_adjacency(graph, weighted=False)))
 

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch_geometric.utils import scatter
 
 from engine.models.architectures.lanczos import (
+    CITATIONS,
     LANCZOS,
     Krylov,
     LanczosLayer,
@@ -15,6 +16,7 @@ from engine.models.architectures.lanczos import (
 )
 from engine.models.declaration import Architecture, Sizes
 from engine.models.layer import Layer
+from engine.models.presets import usual_presets
 from engine.models.sparse import Features, drop_features
 from engine.models.stack import Stack
 from engine.models.tensors import GraphTensors
@@ -59,13 +61,17 @@ class LearnedKernel(nn.Module):
         super().__init__()
         width, self.sharpness = options.kernel_width, options.sharpness
         self.first, self.second = nn.Linear(in_width, width), nn.Linear(width, width, bias=False)
+        # ε cancels f's scale, so small weights would let each step redraw the whole graph.
+        self.input_scale = in_width**-0.5
+        nn.init.normal_(self.first.weight)
+        nn.init.normal_(self.second.weight)
 
     def forward(self, features: Features, graph: GraphTensors) -> Tensor:
         if isinstance(features, Tensor):
             features = features.double()
         else:
             features = replace(features, values=features.values.double())
-        hidden = features @ self.first.weight.t().double() + self.first.bias
+        hidden = self.input_scale * (features @ self.first.weight.t().double() + self.first.bias)
         places = hidden.tanh() @ self.second.weight.t().double()
         source, target = graph.edge_index
         squares = (places.index_select(0, source) - places.index_select(0, target)).square().sum(1)
@@ -104,5 +110,5 @@ ADA_LANCZOS = Architecture(
     build=AdaLanczosNet,
     reach=AdaLanczosOptions.reach,
     uses=LANCZOS.uses,
-    presets=LANCZOS.presets,
+    presets=usual_presets({**CITATIONS, "sharpness": 0.25, "epochs": 80}, {"depth": 2}),
 )

@@ -11,7 +11,7 @@ from engine.models.declaration import Architecture, Sizes
 from engine.models.diffusion import WeightedMessages, normalised
 from engine.models.layer import Layer
 from engine.models.memory import require_room
-from engine.models.presets import MOTIFS, WHOLE_GRAPHS, Preset, on_citations, on_motifs
+from engine.models.presets import Preset, usual_presets
 from engine.models.sparse import Features, project
 from engine.models.stack import Stack, StackOptions
 from engine.models.tensors import GraphTensors
@@ -28,7 +28,7 @@ _CITATIONS: Preset = {
     "keep_best": "score",
 }
 # Long diffusion would wash out the local structure that these tasks turn on.
-_BRIEF: Preset = {"depth": 3, "time": 2.0}
+_BRIEF: Preset = {"time": 2.0}
 
 
 @dataclass(frozen=True)
@@ -168,12 +168,7 @@ def _declare(
         build=build,
         reach=ContinuousOptions.reach,
         uses=frozenset({"edges", "direction", "edge weights"}),
-        presets={
-            "*": {"head": "last"},
-            "graph": {**WHOLE_GRAPHS, **_BRIEF},
-            **on_citations(_CITATIONS),
-            **on_motifs({**MOTIFS, **_BRIEF}),
-        },
+        presets={"*": {"head": "last"}, **usual_presets(_CITATIONS, _BRIEF)},
     )
 
 

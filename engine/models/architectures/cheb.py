@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from engine.models.declaration import Architecture, Sizes
 from engine.models.diffusion import WeightedMessages, normalised
 from engine.models.layer import Layer
-from engine.models.presets import MOTIFS, WHOLE_GRAPHS, WORD_COUNTS, on_citations, on_motifs
+from engine.models.presets import WORD_COUNTS, usual_presets
 from engine.models.sparse import Features
 from engine.models.stack import Stack, StackOptions, glorot_blocks
 from engine.models.tensors import GraphTensors
@@ -72,9 +72,5 @@ CHEB = Architecture(
     build=_build,
     reach=ChebOptions.reach,
     uses=frozenset({"edges", "direction", "edge weights"}),
-    presets={
-        "graph": WHOLE_GRAPHS,
-        **on_citations({**WORD_COUNTS, "input_dropout": 0.7, "weight_decay": 1e-3}),
-        **on_motifs(MOTIFS),
-    },
+    presets=usual_presets({**WORD_COUNTS, "input_dropout": 0.7, "weight_decay": 1e-3}),
 )

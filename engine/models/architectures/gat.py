@@ -14,17 +14,10 @@ from engine.models.attention import (
     sorted_arcs,
 )
 from engine.models.declaration import Architecture, Sizes
-from engine.models.presets import (
-    FROM_DEGREES,
-    MOTIFS_FROM_DEGREES,
-    WHOLE_GRAPHS,
-    on_citations,
-    on_motifs,
-)
+from engine.models.presets import Preset, usual_presets
 from engine.models.sparse import Features, project
 from engine.models.stack import Stack
 from engine.models.tensors import GraphTensors
-from engine.options import Value
 
 
 class GATLayer(AttentionLayer):
@@ -64,7 +57,7 @@ def _build(options: AttentionOptions, sizes: Sizes) -> nn.Module:
     return Stack(partial(GATLayer, options=options), options, sizes, activation=nn.ELU)
 
 
-PAPER: dict[str, Value] = {
+_PAPER: Preset = {
     "width": 8,
     "heads": 8,
     "dropout": 0.6,
@@ -87,10 +80,5 @@ GAT = Architecture(
     build=_build,
     reach=AttentionOptions.reach,
     uses=frozenset({"edges", "direction"}),
-    presets={
-        "graph": WHOLE_GRAPHS,
-        **on_citations(PAPER),
-        **on_motifs(MOTIFS_FROM_DEGREES),
-        "ba-2motifs": FROM_DEGREES,
-    },
+    presets=usual_presets(_PAPER, counts_neighbours=False),
 )

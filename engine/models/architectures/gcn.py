@@ -8,11 +8,11 @@ from torch_geometric.nn import GCNConv
 from engine.models.aggregation import Aggregation, aggregation_symbol
 from engine.models.declaration import Architecture, Sizes
 from engine.models.layer import Layer
-from engine.models.presets import MOTIFS, WHOLE_GRAPHS, on_citations, on_motifs
+from engine.models.presets import Preset, usual_presets
 from engine.models.sparse import Features, SparseMatrix, project
 from engine.models.stack import Stack, StackOptions
 from engine.models.tensors import GraphTensors
-from engine.options import Value, option
+from engine.options import option
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def _rule(options: GCNOptions) -> str:
     )
 
 
-_PAPER: dict[str, Value] = {
+_PAPER: Preset = {
     "width": 16,
     "dropout": 0.5,
     "input_dropout": 0.5,
@@ -72,6 +72,7 @@ _PAPER: dict[str, Value] = {
     "epochs": 200,
     "patience": 10,
 }
+_WIDER: Preset = {**_PAPER, "width": 64, "weight_decay": 1e-3, "epochs": 300, "patience": 50}
 
 GCN = Architecture(
     name="gcn",
@@ -83,5 +84,5 @@ GCN = Architecture(
     build=_build,
     reach=GCNOptions.reach,
     uses=frozenset({"edges", "direction", "edge weights"}),
-    presets={"graph": WHOLE_GRAPHS, **on_citations(_PAPER), **on_motifs(MOTIFS)},
+    presets=usual_presets(_WIDER) | {"cora": _PAPER, "pubmed": _PAPER},
 )

@@ -8,7 +8,7 @@ from torch_geometric.nn import GINConv
 from engine.models.aggregation import Aggregation, aggregation_symbol, linear_aggregator
 from engine.models.declaration import Architecture, Sizes
 from engine.models.layer import Layer
-from engine.models.presets import MOTIFS, WHOLE_GRAPHS, WORD_COUNTS, on_citations, on_motifs
+from engine.models.presets import WORD_COUNTS, Preset, usual_presets
 from engine.models.sparse import Features
 from engine.models.stack import Stack, StackOptions, normaliser
 from engine.models.tensors import GraphTensors
@@ -61,6 +61,15 @@ def _build(options: GINOptions, sizes: Sizes) -> nn.Module:
     return Stack(lambda in_width, width, _: GINLayer(in_width, width, options), options, sizes)
 
 
+_MUTAG: Preset = {
+    "depth": 4,
+    "dropout": 0.2,
+    "batch_size": 32,
+    "learning_rate": 0.01,
+    "epochs": 100,
+    "patience": 0,
+}
+
 GIN = Architecture(
     name="gin",
     title="GIN",
@@ -71,9 +80,5 @@ GIN = Architecture(
     build=_build,
     reach=GINOptions.reach,
     uses=frozenset({"edges", "direction"}),
-    presets={
-        "graph": {**WHOLE_GRAPHS, "depth": 4, "head": "all"},
-        **on_citations(WORD_COUNTS),
-        **on_motifs(MOTIFS),
-    },
+    presets=usual_presets(WORD_COUNTS, {"head": "all"}) | {"mutag": _MUTAG},
 )

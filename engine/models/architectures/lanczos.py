@@ -12,7 +12,7 @@ from engine.models.declaration import Architecture, Sizes
 from engine.models.diffusion import WeightedMessages
 from engine.models.layer import Layer
 from engine.models.memory import require_room
-from engine.models.presets import MOTIFS, WHOLE_GRAPHS, WORD_COUNTS, Preset, on_citations, on_motifs
+from engine.models.presets import WORD_COUNTS, Preset, usual_presets
 from engine.models.sparse import Features
 from engine.models.stack import Stack, StackOptions, glorot_blocks
 from engine.models.tensors import GraphTensors
@@ -161,8 +161,8 @@ def _build(options: LanczosOptions, sizes: Sizes) -> nn.Module:
 
 CITATIONS: Preset = {
     **WORD_COUNTS,
+    "input_dropout": 0.7,
     "width": 16,
-    "weight_decay": 5e-3,
     "epochs": 150,
     "patience": 40,
     "keep_best": "score",
@@ -179,5 +179,5 @@ LANCZOS = Architecture(
     build=_build,
     reach=LanczosOptions.reach,
     uses=frozenset({"edges", "edge weights"}),
-    presets={"graph": {**WHOLE_GRAPHS, "depth": 2}, **on_citations(CITATIONS), **on_motifs(MOTIFS)},
+    presets=usual_presets(CITATIONS, {"depth": 2}),
 )

@@ -4,7 +4,7 @@ from torch import Tensor, nn
 
 from engine.models.declaration import Architecture, Sizes
 from engine.models.layer import Layer
-from engine.models.presets import FROM_DEGREES, WORD_COUNTS, on_citations, on_motifs
+from engine.models.presets import WORD_COUNTS, usual_presets
 from engine.models.sparse import Features, project
 from engine.models.stack import LayerOptions, Stack
 from engine.models.tensors import GraphTensors
@@ -37,9 +37,5 @@ MLP = Architecture(
     build=_build,
     reach=lambda options: 0,
     uses=frozenset(),
-    presets={
-        **on_citations({**WORD_COUNTS, "width": 64}),
-        **on_motifs(FROM_DEGREES),
-        "ba-2motifs": FROM_DEGREES,
-    },
+    presets=usual_presets({**WORD_COUNTS, "width": 64}, counts_neighbours=False),
 )

@@ -8,14 +8,7 @@ from torch_geometric.nn import SAGEConv
 from engine.models.aggregation import Aggregation, aggregation_symbol, linear_aggregator
 from engine.models.declaration import Architecture, Sizes
 from engine.models.layer import Layer
-from engine.models.presets import (
-    FROM_DEGREES,
-    MOTIFS_FROM_DEGREES,
-    WHOLE_GRAPHS,
-    WORD_COUNTS,
-    on_citations,
-    on_motifs,
-)
+from engine.models.presets import WORD_COUNTS, usual_presets
 from engine.models.sparse import Features, project
 from engine.models.stack import Stack, StackOptions
 from engine.models.tensors import GraphTensors
@@ -75,10 +68,5 @@ SAGE = Architecture(
     build=_build,
     reach=SAGEOptions.reach,
     uses=frozenset({"edges", "direction"}),
-    presets={
-        "graph": WHOLE_GRAPHS,
-        **on_citations({**WORD_COUNTS, "width": 64}),
-        **on_motifs(MOTIFS_FROM_DEGREES),
-        "ba-2motifs": FROM_DEGREES,
-    },
+    presets=usual_presets({**WORD_COUNTS, "width": 64}, counts_neighbours=False),
 )

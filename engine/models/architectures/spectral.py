@@ -9,7 +9,7 @@ from engine.models.basis import Basis, LowestFrequencies, affinity, both_ways, u
 from engine.models.declaration import Architecture, Sizes
 from engine.models.layer import Layer
 from engine.models.memory import require_room
-from engine.models.presets import MOTIFS, WHOLE_GRAPHS, WORD_COUNTS, on_citations, on_motifs
+from engine.models.presets import WORD_COUNTS, usual_presets
 from engine.models.sparse import Features, SparseMatrix, project
 from engine.models.stack import Stack, StackOptions
 from engine.models.tensors import GraphTensors
@@ -121,9 +121,5 @@ SPECTRAL = Architecture(
     build=_build,
     reach=SpectralOptions.reach,
     uses=frozenset({"edges", "edge weights"}),
-    presets={
-        "graph": WHOLE_GRAPHS,
-        **on_citations({**WORD_COUNTS, "decay": "first-layer"}),
-        **on_motifs(MOTIFS),
-    },
+    presets=usual_presets({**WORD_COUNTS, "decay": "first-layer"}),
 )

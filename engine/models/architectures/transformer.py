@@ -20,14 +20,7 @@ from engine.models.basis import LowestFrequencies, undirected
 from engine.models.declaration import Architecture, Sizes
 from engine.models.diffusion import WeightedMessages
 from engine.models.memory import require_room
-from engine.models.presets import (
-    FROM_DEGREES,
-    MOTIFS_FROM_DEGREES,
-    WHOLE_GRAPHS,
-    WORD_COUNTS,
-    on_citations,
-    on_motifs,
-)
+from engine.models.presets import WORD_COUNTS, usual_presets
 from engine.models.sparse import Features, append_columns, drop, project
 from engine.models.stack import Stack
 from engine.models.tensors import ADDED, GraphTensors, Grouping
@@ -228,10 +221,5 @@ TRANSFORMER = Architecture(
     build=Transformer,
     reach=TransformerOptions.reach,
     uses=frozenset({"edges", "direction"}),
-    presets={
-        "graph": WHOLE_GRAPHS,
-        **on_citations({**WORD_COUNTS, "attention_dropout": 0.5}),
-        **on_motifs(MOTIFS_FROM_DEGREES),
-        "ba-2motifs": FROM_DEGREES,
-    },
+    presets=usual_presets({**WORD_COUNTS, "attention_dropout": 0.5}, counts_neighbours=False),
 )
