@@ -48,7 +48,7 @@ class Encoding:
             node_rows = np.arange(graph.node_count)
         if edge_rows is None:
             edge_rows = np.flatnonzero(np.isin(graph.edges, node_rows).any(axis=0))
-        types, weights = graph.edge_types, graph.weights
+        types, weights, inner = graph.edge_types, graph.weights, graph.inner
         return cls(
             node_columns=fit_columns(graph.node_table, node_rows, normalise_rows),
             derived=fit_derived(graph, node_rows, derived),
@@ -57,7 +57,7 @@ class Encoding:
             edge_weight=None
             if weights is None
             else Scaled.fit(Numbers("weight", weights), edge_rows),
-            inner=graph.inner and cls.fit(graph.inner, _inner_rows(graph, graph.inner, node_rows)),
+            inner=None if inner is None else cls.fit(inner, _inner_rows(graph, inner, node_rows)),
         )
 
     @classmethod

@@ -29,8 +29,10 @@ class KeepsEdgeStates(Protocol):
 
 @runtime_checkable
 class SelfTaught(Protocol):
-    def own_losses(self, features: Features, graph: GraphTensors) -> Iterator[Tensor]:
-        """The loss of each step of one pass over this graph, with no label in it."""
+    def own_losses(
+        self, features: Features, graph: GraphTensors, is_seed: Tensor
+    ) -> Iterator[Tensor]:
+        """The loss of each step of one pass over this graph's seed nodes, with no label in it."""
 
 
 @dataclass(frozen=True)

@@ -61,8 +61,10 @@ class SkipGram(nn.Module):
     def forward(self, features: Features, graph: GraphTensors) -> Tensor:
         return features @ self.vectors
 
-    def own_losses(self, features: Features, graph: GraphTensors) -> Iterator[Tensor]:
-        """At least one walk from each node."""
+    def own_losses(
+        self, features: Features, graph: GraphTensors, is_seed: Tensor
+    ) -> Iterator[Tensor]:
+        """At least one walk from each seed."""
         rng = np.random.default_rng(int(torch.randint(2**31, ())))
         size = int(np.clip(graph.node_count // _FEWEST_STEPS, *_WALKS_IN_A_STEP))
         steps = max(_FEWEST_STEPS, -(-graph.node_count // size))
@@ -70,7 +72,7 @@ class SkipGram(nn.Module):
         apart = (places[:, None] - places).abs()
         near = (apart > 0) & (apart <= self.options.window)
         neighbours = graph.derive(_either_way)
-        for starts in np.resize(rng.permutation(graph.node_count), (steps, size)):
+        for starts in np.resize(rng.permutation(np.flatnonzero(is_seed.cpu())), (steps, size)):
             drawn = neighbours.walks(starts, len(places), rng, self.back, self.away)
             walks = torch.from_numpy(drawn).to(graph.device)
             if self.full_softmax:

@@ -45,7 +45,7 @@ class EdgeNetwork(nn.Module):
 
 
 class FromEnds(EdgeNetwork):
-    """MLP(z_source ‖ z_target ‖ z_source ⊙ z_target ‖ edge features ‖ edge state).
+    """MLP(z_source ‖ z_target ‖ z_source ⊙ z_target ‖ the edge's state, or else its features).
 
     An undirected edge gets the mean over its two directions.
     """
@@ -53,9 +53,11 @@ class FromEnds(EdgeNetwork):
     def __init__(self, settings: Settings, sizes: Sizes, width: int) -> None:
         super().__init__()
         self.encoder = build_model(settings, replace(sizes, outputs=width))
-        states = self.encoder.edge_width if isinstance(self.encoder, KeepsEdgeStates) else 0
+        edge_width = sizes.edge_features
+        if isinstance(self.encoder, KeepsEdgeStates):
+            edge_width = self.encoder.edge_width
         self.head = nn.Sequential(
-            nn.Linear(3 * width + sizes.edge_features + states, _HEAD_WIDTH),
+            nn.Linear(3 * width + edge_width, _HEAD_WIDTH),
             nn.ReLU(),
             nn.Linear(_HEAD_WIDTH, sizes.outputs),
         )
@@ -63,15 +65,14 @@ class FromEnds(EdgeNetwork):
     def forward_with_penalty(
         self, features: Features, graph: GraphTensors
     ) -> tuple[Tensor, Tensor | float]:
-        known = [graph.edge_features]
         penalty: Tensor | float = 0.0
         if isinstance(self.encoder, KeepsEdgeStates):
-            nodes, arc_states = self.encoder.forward_with_edges(features, graph)
-            known.append(arc_states)
+            nodes, arcs = self.encoder.forward_with_edges(features, graph)
         else:
+            arcs = graph.edge_features
             nodes, penalty = outputs_and_penalty(self.encoder, features, graph)
         source, target = (nodes.index_select(0, ends) for ends in graph.edge_index)
-        outputs = self.head(torch.cat([source, target, source * target, *known], dim=1))
+        outputs = self.head(torch.cat([source, target, source * target, arcs], dim=1))
         return graph.derive(edges_of).mean(outputs), penalty
 
 

@@ -17,7 +17,7 @@ from engine.training.labels import Truth
 from engine.training.splits import rows_in, watched
 
 _MOST_FITTED_ROWS = 20_000
-PROBE_PENALTY = 0.5
+PROBE_PENALTY = 0.25
 _LEAST_SPREAD = 0.05
 """Points are of length 1. Where they all but coincide, their differences are rounding error."""
 

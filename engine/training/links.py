@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 
 import numpy as np
@@ -26,6 +27,8 @@ from engine.training.task import Evaluation, Experiment, Task, embed
 _PAIRS_AT_ONCE = 100_000
 _NEIGHBOURS_AT_ONCE = 5_000_000
 _MOST_SCORED_PAIRS = 100_000
+_FEWEST_TO_VALIDATE = 10
+_DRAWS_BEFORE_REPEATING = 10
 _SCORED_PARTS = (Part.TRAIN, Part.VALIDATION, Part.TEST)
 
 
@@ -59,7 +62,7 @@ class LinkExperiment(Experiment):
         self._graph, self._device = graph, device
         self._options = options = TrainingOptions.picked_from(settings.options)
         codes = pair_codes(graph.edges, graph.node_count)
-        self.split = deal(codes, graph.edges[0] != graph.edges[1], options)
+        self.split = deal(codes, graph.edges[0] != graph.edges[1], options, _FEWEST_TO_VALIDATE)
         seen = np.flatnonzero(self.split <= Part.TRAIN)
         self._seen = graph.take_edges(seen)
         self.encoding = fit_encoding(self._seen, options)
@@ -139,12 +142,17 @@ def _trial(links: Ints, known: Ints, node_count: int, rng: np.random.Generator) 
     """Shape (2, 2, pairs): these links, then as many random pairs that no edge joins."""
     links = watched(links, _MOST_SCORED_PAIRS)
     others = links[:0]
-    while len(others) < len(links):
+    for attempt in itertools.count():
+        # In an all but complete graph, the few free pairs are used many times over.
+        if len(others) >= len(links) or (len(others) and attempt >= _DRAWS_BEFORE_REPEATING):
+            break
         drawn = rng.integers(node_count, size=(2, len(links) + 10_000))
         codes = pair_codes(drawn[:, drawn[0] != drawn[1]], node_count)
         nearest = known[np.searchsorted(known, codes).clip(max=len(known) - 1)]
         others = np.concatenate([others, codes[nearest != codes]])
-    return np.array([np.divmod(codes, node_count) for codes in (links, others[: len(links)])])
+    return np.array(
+        [np.divmod(codes, node_count) for codes in (links, np.resize(others, len(links)))]
+    )
 
 
 def _links_and_others(batch: Batch) -> tuple[Tensor, Tensor]:

@@ -85,6 +85,15 @@ class TrainingOptions(BatchOptions, DataOptions):
     keep_best: Literal["loss", "score"] = option(
         "loss", "Keep the best", "The validation figure that picks the epoch to keep.", rare=True
     )
+    consistency: float = option(
+        0.0,
+        "Consistency",
+        "Pulls every node's classes under dropout towards a surer form of its classes without. "
+        "Try 1 when few nodes have labels.",
+        low=0,
+        high=10,
+        rare=True,
+    )
     embedding_width: int = option(
         32, "Embedding width", "Numbers that the model gives each node.", low=1, high=1024
     )

@@ -61,7 +61,7 @@ class Predictor:
                 f"{self.architecture.title} passes no messages: it looks up a vector that it "
                 "learned for each node. Train a GCN or Deep Graph Infomax to look inside a model."
             )
-        if self.run.settings.options["line_graph"]:
+        if self.run.settings.options.get("line_graph"):
             return (
                 "This run passes its messages between edges. To watch them, apply the line graph "
                 "transform and train on the node task."

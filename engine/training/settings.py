@@ -23,7 +23,7 @@ _ON_A_LARGE_GRAPH: dict[str, Value] = {"epochs": 10, "patience": 3}
 def default_task(graph: Graph, architecture: Architecture[Any] | None = None) -> Task:
     """The task that the data suggests, unless the model is made for another."""
     name = _suggested_task(graph)
-    if isinstance(architecture, Embedder) and graph.graph_count == 1:
+    if isinstance(architecture, Embedder) and not (name == "node" and graph.graph_count > 1):
         name = "cluster"
     if architecture is not None and name not in architecture.tasks:
         name = max(architecture.tasks)
@@ -74,7 +74,7 @@ def training_option_names(graph: Graph, model: str, task: str) -> tuple[str, ...
     if isinstance(architecture, Embedder):
         idle -= {"embedding_width"}
     if isinstance(architecture, Embedder) or chosen.name == "cluster":
-        idle |= {"patience", "keep_best"}
+        idle |= {"consistency", "patience", "keep_best"}
     if chosen.item == "graph" or is_lookup(architecture):
         idle |= {"sampler", "batch_nodes", "fan_out"}
     if is_lookup(architecture):
@@ -147,6 +147,7 @@ def _check_training_options(graph: Graph, settings: Settings) -> None:
     asked = {
         "inductive": options.inductive,
         "line_graph": options.line_graph,
+        "consistency": options.consistency > 0,
         "sampler": options.sampler not in ("auto", "none"),
     }
     applying = training_option_names(graph, settings.model, settings.task)

@@ -9,8 +9,6 @@ from engine.graphs.scaffolds import scaffold_groups
 from engine.graphs.table import Categories, Column
 from engine.training.options import DataOptions
 
-_FEWEST_TO_VALIDATE = 3
-"""Fewer would pick an epoch by luck, and are better spent on training."""
 _FEWEST_GRAPHS_TO_HOLD_OUT = 5
 
 
@@ -48,13 +46,14 @@ def split_within_members(
     return split_items(label, published, options, groups)
 
 
-def deal(groups: Ints, usable: Bools, options: DataOptions) -> Ints:
+def deal(groups: Ints, usable: Bools, options: DataOptions, fewest_to_validate: int = 3) -> Ints:
     """Deal shuffled groups out: test first, then validation, and the rest to training.
 
     It never looks at a label's value, so that a test label cannot reach the weights this way.
+    Too few validation items would pick an epoch by luck, so they are spent on training.
     """
     _, group_of_item, sizes = np.unique(groups[usable], return_inverse=True, return_counts=True)
-    order = np.random.default_rng(options.split_seed).permutation(len(sizes))
+    order: Ints = np.random.default_rng(options.split_seed).permutation(len(sizes))
     if options.folds:
         tested, order = _cut_fold(order, sizes, options)
     if options.split == "scaffold":
@@ -66,7 +65,7 @@ def deal(groups: Ints, usable: Bools, options: DataOptions) -> Ints:
     validated, _ = _cut(order, sizes, int(sizes.sum() * options.validation_share))
     part_of_group = np.full(len(sizes), Part.TRAIN)
     part_of_group[tested] = Part.TEST
-    if sizes[validated].sum() >= _FEWEST_TO_VALIDATE:
+    if sizes[validated].sum() >= fewest_to_validate:
         part_of_group[validated] = Part.VALIDATION
     parts = np.full(len(groups), Part.UNUSED, dtype=np.int8)
     parts[usable] = part_of_group[group_of_item]

@@ -9,7 +9,7 @@ from engine.graphs.arrays import Floats, Ints
 from engine.graphs.record import Graph
 
 _WALK_SIGNALS = 32
-_WALK_STEPS = 8
+_WALK_STEPS = 32
 _PAGERANK_STEPS = 30
 _DAMPING = 0.85
 _POWER_ITERATIONS = 40

@@ -8,11 +8,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from engine.errors import UserError
 from engine.graphs.arrays import Bools, Floats, Ints
 from engine.graphs.encoding import Encoding
 from engine.graphs.record import Graph, Part
 from engine.training import metrics
-from engine.training.feeder import Feeder
+from engine.training.feeder import Batch, Feeder
 from engine.training.inputs import Inputs, to_tensor
 from engine.training.labels import Truth
 from engine.training.options import TrainingOptions
@@ -21,6 +22,7 @@ from engine.training.splits import rows_in, watched
 from engine.training.task import Evaluation, Experiment, Task, collect
 
 _WATCHED_TRAINING_GRAPHS = 256
+_GUESS_TEMPERATURE = 0.5
 
 
 class SupervisedExperiment(Experiment):
@@ -54,7 +56,10 @@ class SupervisedExperiment(Experiment):
             if len(counted):
                 outputs = decided.outputs.index_select(0, counted)
                 answers = self._answers[decided.rows[counted]]
-                yield metrics.loss(self.objective, outputs, answers) + decided.penalty
+                loss = metrics.loss(self.objective, outputs, answers) + decided.penalty
+                if weight := self._options.consistency:
+                    loss = loss + weight * self._inconsistency(network, batch, decided.outputs)
+                yield loss
 
     def evaluate(self, network: nn.Module) -> Evaluation:
         pieces = self._kept_pieces or self._validating.pieces(self._watched_seeds)
@@ -79,6 +84,18 @@ class SupervisedExperiment(Experiment):
 
     def simple_baselines(self) -> tuple[Baseline, ...]:
         return (self._truth.constant_baseline(),)
+
+    def _inconsistency(self, network: nn.Module, batch: Batch, outputs: Tensor) -> Tensor:
+        """How far these outputs are from the network's own sharpened guess. It reads no label.
+
+        After GRAND (Feng et al., 2020), whose guess is the mean of several noisy passes.
+        """
+        if self.objective.kind != "classes":
+            raise UserError("Consistency needs a label with one class a node. Set it to 0.")
+        with torch.no_grad():
+            guess = self._task.decide(network.eval(), batch).outputs / _GUESS_TEMPERATURE
+        network.train()
+        return (outputs.softmax(dim=1) - guess.softmax(dim=1)).square().sum(dim=1).mean()
 
     def _watch(self) -> None:
         """Fix the items that each epoch is scored on: a sample, where all would be slow."""

@@ -18,6 +18,7 @@ from engine.graphs.record import Graph, Part
 from engine.graphs.table import Column
 from engine.models.abilities import outputs_and_penalty
 from engine.models.declaration import ARCHITECTURES, Sizes
+from engine.models.memory import require_room
 from engine.models.sparse import Features
 from engine.models.tensors import GraphTensors
 from engine.options import Value
@@ -178,6 +179,14 @@ def decide_nodes(network: nn.Module, batch: Batch) -> Decisions:
     outputs, penalty = outputs_and_penalty(network, batch.inputs.features, graph)
     seeds = batch.is_seed.nonzero().flatten()
     return Decisions(graph.node_rows[seeds], outputs.index_select(0, seeds), penalty)
+
+
+def embedding_width(graph: Graph, settings: Settings) -> int:
+    width = int(settings.options["embedding_width"])
+    require_room(
+        graph.node_count * width, "An embedding of each node", "Lower the embedding width."
+    )
+    return width
 
 
 def collect(decisions: Iterable[Decisions], blank: Tensor) -> Tensor:

@@ -25,7 +25,15 @@ from engine.training.loop import require_finite
 from engine.training.options import TrainingOptions
 from engine.training.run import Baseline, Scores, Settings
 from engine.training.structure import PROPERTY_COUNT, node_properties, symmetric_adjacency
-from engine.training.task import Experiment, Task, build_model, decide_nodes, embed, sizes_for
+from engine.training.task import (
+    Experiment,
+    Task,
+    build_model,
+    decide_nodes,
+    embed,
+    embedding_width,
+    sizes_for,
+)
 
 
 class EmbeddingNetwork(nn.Module):
@@ -33,7 +41,7 @@ class EmbeddingNetwork(nn.Module):
 
     def __init__(self, graph: Graph, settings: Settings, encoding: Encoding, outputs: int) -> None:
         super().__init__()
-        self.width = int(settings.options["embedding_width"])
+        self.width = embedding_width(graph, settings)
         self.encoder = build_model(settings, sizes_for(graph, encoding, self.width))
         taught = isinstance(self.encoder, SelfTaught)
         self.properties = None if taught else nn.Linear(self.width, PROPERTY_COUNT)
@@ -72,7 +80,8 @@ class EmbeddingExperiment(Experiment):
         assert isinstance(network, EmbeddingNetwork)
         for batch in self._training.batches(self._present, self._options):
             if isinstance(network.encoder, SelfTaught):
-                yield from network.encoder.own_losses(batch.inputs.features, batch.inputs.graph)
+                inputs = batch.inputs
+                yield from network.encoder.own_losses(inputs.features, inputs.graph, batch.is_seed)
             elif network.properties is not None:
                 decided = decide_nodes(network.encoder, batch)
                 guessed = network.properties(decided.outputs)

@@ -55,6 +55,13 @@ def test_changing_the_test_labels_changes_no_weight(task, model, options, kind):
     assert first.test
 
 
+def test_consistency_reads_no_test_label():
+    first = quick_run(BLOCKS, "gcn", consistency=1)
+    codes = (np.arange(60) + (first.split == Part.TEST)) % 3
+    changed = with_label(BLOCKS, "node", label_of("classes", codes))
+    assert same_weights(first, quick_run(changed, "gcn", consistency=1))
+
+
 def test_test_rows_do_not_move_the_scaling():
     first = quick_run(BLOCKS, "gcn", "node")
     changed = with_features_changed(BLOCKS, first.split == Part.TEST)

@@ -155,7 +155,8 @@ def test_infomax_equals_its_dense_formula():
     judge = encoder.judge.weight @ real.mean(0).sigmoid()
     expected = -torch.cat([(real @ judge).sigmoid(), 1 - (fake @ judge).sigmoid()]).log().mean()
     torch.manual_seed(0)
-    torch.testing.assert_close(next(encoder.own_losses(inputs.features, inputs.graph)), expected)
+    losses = encoder.own_losses(inputs.features, inputs.graph, torch.ones(60, dtype=torch.bool))
+    torch.testing.assert_close(next(losses), expected)
 
 
 @pytest.mark.parametrize("directed", [False, True])

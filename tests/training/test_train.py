@@ -112,7 +112,7 @@ def test_the_default_task_follows_from_the_data(graph, model, expected):
 
 def test_forms_get_only_the_options_that_apply():
     node, cluster = (training_option_names(BLOCKS, "gcn", task) for task in ("node", "cluster"))
-    assert set(node) - set(cluster) == {"inductive", "patience", "keep_best"}
+    assert set(node) - set(cluster) == {"consistency", "inductive", "patience", "keep_best"}
     assert set(cluster) - set(node) == {"embedding_width", "clusters"}
 
 

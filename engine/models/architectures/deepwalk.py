@@ -1,9 +1,11 @@
 """DeepWalk (Perozzi, Al-Rfou and Skiena, 2014) and node2vec (Grover and Leskovec, 2016)."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from engine.graphs.record import Graph
 from engine.models.abilities import Embedder
+from engine.models.declaration import Sizes
 from engine.models.skipgram import SkipGram, WalkOptions
 from engine.options import option
 
@@ -18,6 +20,10 @@ class BiasedWalkOptions(WalkOptions):
     )
 
 
+def _build_node2vec(options: BiasedWalkOptions, sizes: Sizes) -> SkipGram:
+    return SkipGram(options, sizes, back=1 / options.return_p, away=1 / options.in_out_q)
+
+
 def _refusal(graph: Graph) -> str | None:
     if graph.graph_count > 1:
         return "Vectors learned from walks belong to a single graph, and this is a collection."
@@ -29,7 +35,7 @@ _LOSS = (
     r"\log \frac{\exp(z_u^\top c_v)}{\sum_w \exp(z_u^\top c_w)}"
 )
 
-DEEPWALK = Embedder(
+DEEPWALK: Embedder[Any] = Embedder(
     name="deepwalk",
     title="DeepWalk",
     rule=_LOSS,
@@ -53,7 +59,5 @@ NODE2VEC = replace(
     rule=_LOSS + r",\quad P(t \to v \to x) \propto w_{vx} \cdot (1/p,\ 1,\ 1/q)_{d(t, x)}",
     when_to_use="As DeepWalk, with walks that you steer to stay close to home or to roam.",
     options=BiasedWalkOptions,
-    build=lambda options, sizes: SkipGram(
-        options, sizes, back=1 / options.return_p, away=1 / options.in_out_q
-    ),
+    build=_build_node2vec,
 )

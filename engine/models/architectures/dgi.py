@@ -41,12 +41,15 @@ class Infomax(nn.Module):
         assert isinstance(features, Tensor)
         return features
 
-    def own_losses(self, features: Features, graph: GraphTensors) -> Iterator[Tensor]:
+    def own_losses(
+        self, features: Features, graph: GraphTensors, is_seed: Tensor
+    ) -> Iterator[Tensor]:
         order = torch.randperm(graph.node_count, device=graph.device)
         real, shuffled = self(features, graph), self(take_rows(features, order), graph)
-        summary = self.judge(real.mean(dim=0).sigmoid())
-        errors = functional.softplus(torch.cat([-(real @ summary), shuffled @ summary]))
-        yield errors.mean()
+        shares = is_seed / is_seed.sum()
+        summary = self.judge((shares @ real).sigmoid())
+        errors = functional.softplus(-(real @ summary)) + functional.softplus(shuffled @ summary)
+        yield shares @ errors / 2
 
 
 DGI = Embedder(

@@ -38,6 +38,7 @@ class VariationalEncoder(nn.Module):
         return mean + spread * torch.randn_like(mean), divergence / graph.node_count
 
 
+_CITATIONS = {"input_dropout": 0.5, "drop_edge": 0.3}
 _DECODER = r",\quad p(i \sim j) = \sigma(z_i^\top z_j + b)"
 
 GAE = replace(
@@ -47,7 +48,10 @@ GAE = replace(
     rule=r"Z = \hat S\,\mathrm{ReLU}(\hat S X W_0) W_1" + _DECODER,
     when_to_use="The first model to try for finding links that are missing.",
     tasks=frozenset({"link"}),
-    presets={"*": {"depth": 2, "width": 32, "dropout": 0.0, "embedding_width": 16}},
+    presets={
+        "*": {"depth": 2, "width": 64, "dropout": 0.0, "embedding_width": 32},
+        **dict.fromkeys(("cora", "citeseer", "pubmed"), _CITATIONS),
+    },
 )
 
 VGAE = replace(

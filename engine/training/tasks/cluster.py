@@ -104,7 +104,7 @@ class ClusterTask(Task):
     title = "Cluster nodes"
     summary = "Learn an embedding of each node with no labels, then group the nodes by k-means."
     item = "node"
-    defaults: ClassVar[Mapping[str, Value]] = {"epochs": 100, "weight_decay": 0.0}
+    defaults: ClassVar[Mapping[str, Value]] = {"epochs": 60, "weight_decay": 0.0}
     own_options = frozenset({"embedding_width", "clusters"})
 
     def refusal(self, graph: Graph) -> str | None:

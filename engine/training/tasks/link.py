@@ -21,7 +21,7 @@ from engine.training.links import LinkExperiment, LinkNetwork
 from engine.training.run import Run, Settings
 from engine.training.splits import pair_codes
 from engine.training.target import Target
-from engine.training.task import Experiment, Task, build_model, embed, sizes_for
+from engine.training.task import Experiment, Task, build_model, embed, embedding_width, sizes_for
 
 
 class LinkTask(Task):
@@ -82,7 +82,7 @@ class LinkTask(Task):
     def build_network(
         self, graph: Graph, settings: Settings, encoding: Encoding, outputs: int
     ) -> nn.Module:
-        width = int(settings.options["embedding_width"])
+        width = embedding_width(graph, settings)
         return LinkNetwork(build_model(settings, sizes_for(graph, encoding, width)), width)
 
 

@@ -1,5 +1,6 @@
 """A label for each node."""
 
+import numpy as np
 import torch
 from torch import nn
 
@@ -23,7 +24,7 @@ class NodeTask(Task):
     title = "Label nodes"
     summary = "Predict a class, several labels or a number for each node."
     item = "node"
-    own_options = frozenset({"inductive"})
+    own_options = frozenset({"consistency", "inductive"})
 
     def refusal(self, graph: Graph) -> str | None:
         return label_refusal(graph.node_table.label_column, graph.node_table, "nodes")
@@ -40,7 +41,7 @@ class NodeTask(Task):
         seen = graph
         if options.inductive:
             # Degrees are scaled as they are in training, without the edges to held-out nodes.
-            seen = graph.take_edges((split[graph.edges] <= Part.TRAIN).all(axis=0).nonzero()[0])
+            seen = graph.take_edges(np.flatnonzero(split[graph.edges].max(axis=0) <= Part.TRAIN))
         encoding = fit_encoding(seen, options, rows_in(split, Part.TRAIN))
         return SupervisedExperiment(self, graph, settings, split, encoding, device)
 
