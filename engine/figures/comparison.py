@@ -24,7 +24,9 @@ def result_frame(results: Sequence[Result]) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Model": result.name,
-            f"Test {METRIC_TITLES[metric]}": f"{say_score(metric, result.mean)} ± {say_score(metric, result.std)}",
+            f"Test {METRIC_TITLES[metric]}": " ± ".join(
+                say_score(metric, one) for one in (result.mean, result.std)
+            ),
             "Validation": ""
             if result.validation_mean is None
             else say_score(metric, result.validation_mean),
@@ -63,7 +65,9 @@ def spread_plot(results: Sequence[Result], swept_option: str | None) -> go.Figur
         if result.swept is None and (swept_option or result.model == BASELINE_MODEL):
             name = "features only" if result.model == BASELINE_MODEL else result.model
             figure.add_hline(
-                result.mean, line={"dash": "dot", "color": QUIET}, annotation_text=name
+                result.mean,
+                line={"dash": "dot", "color": QUIET},
+                annotation={"text": name, "x": 0, "xanchor": "left"},
             )
     figure.update_xaxes(type="category", title_text=swept_option)
     return styled(figure, 260).update_yaxes(title_text=f"Test {METRIC_TITLES[results[0].metric]}")
@@ -96,7 +100,7 @@ def disagreement_scene(
         Texts(name, tuple(say_prediction(one.objective, row) for row in one.values))
         for name, one in zip(names, pair, strict=True)
     )
-    opacity = np.where(differ, 1.0, 0.22)
+    opacity = np.where(differ, 1.0, 0.22 if differ.any() else 1.0)
     if first.task in ("edge", "link"):
         edges = EdgeStyle(glow=differ * 1.0, width=np.where(differ, 3.0, 1.0), opacity=opacity)
         return replace(label_scene(graph), edges=edges, edge_details=details, caption=caption)

@@ -13,7 +13,8 @@ def against_baselines(run: Run) -> str:
         return "Too little is labelled to hold a test part out."
     metric, score = next(iter(run.test.items()))
     title = METRIC_TITLES[metric]
-    sentence = f"Test {title.lower() if title.istitle() and title.isalpha() else title} {say_score(metric, score)}"
+    sentence = f"Test {title if title.isupper() else title[0].lower() + title[1:]} "
+    sentence += say_score(metric, score)
     sign = -1 if metric in LOWER_IS_BETTER else 1
     rivals = [baseline for baseline in run.baselines if metric in baseline.test]
     if rivals:

@@ -5,8 +5,7 @@ import pandas as pd
 
 from engine.figures.predictions import PART_NAMES, Predictions
 from engine.graphs.record import Graph, Part
-from engine.graphs.table import Categories, Column, Numbers
-from engine.training.labels import true_values
+from engine.graphs.table import Categories, Column, Numbers, Vectors
 from engine.training.run import Run
 
 METRIC_TITLES = {
@@ -89,7 +88,8 @@ def worst_errors(
         measure, size = "error", np.abs(values[:, 0] - label.values)
         wrong = np.flatnonzero(label.known)
     else:
-        measure, size = "wrong labels", ((values > 0.5) != true_values(label)).sum(axis=1)
+        assert isinstance(label, Vectors)
+        measure, size = "wrong labels", ((values > 0.5) != label.matrix.toarray()).sum(axis=1)
         wrong = np.flatnonzero(size)
     assert predictions.split is not None
     rows = wrong[np.lexsort((-size[wrong], predictions.split[wrong] == Part.TRAIN))[:most]]

@@ -1,6 +1,4 @@
-"""Importing this does all the slow importing, so that no job has to."""
-
-import captum.attr  # noqa: F401
+"""Importing this does the slow importing, so that no click and no job has to."""
 
 from engine.explain import explain  # noqa: F401
 from engine.explain.declaration import EXPLAINERS

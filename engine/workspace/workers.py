@@ -25,7 +25,8 @@ from engine.errors import UserError
 Progress = TypeVar("Progress")
 Result = TypeVar("Result")
 
-_PRELOAD = "engine.workspace.preload"
+# The first optimiser that a process makes imports torch._dynamo, which takes seconds.
+_PRELOAD = ["engine.workspace.preload", "captum.attr", "torch._dynamo"]
 _log = logging.getLogger(__name__)
 
 
@@ -135,7 +136,7 @@ class Workers:
             # Forking a process that has imported torch replaces a cancelled worker in a moment.
             can_fork = "forkserver" in multiprocessing.get_all_start_methods()
             context: Any = multiprocessing.get_context("forkserver" if can_fork else "spawn")
-            context.set_forkserver_preload([_PRELOAD])
+            context.set_forkserver_preload(_PRELOAD)
             self._pool = ProcessPool(self.count, initializer=_start_worker, context=context)
             self._pool.schedule(os.getpid)
         return self._pool
@@ -150,8 +151,9 @@ def _pass_on(future: Future[Result], finished: Future[Any]) -> None:
 
 
 def _start_worker() -> None:
-    import_module(_PRELOAD)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    for module in _PRELOAD:
+        import_module(module)
 
 
 def _exit_with_parent() -> None:

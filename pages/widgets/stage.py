@@ -22,7 +22,7 @@ from pages.widgets.text import plain
 
 STAGE_COLUMNS = (1.85, 1)
 """The canvas, and the controls beside it."""
-STAGE_HEIGHT = 610
+STAGE_HEIGHT = 670
 
 
 def desk_scene(desk: Desk) -> Scene:

@@ -1,0 +1,102 @@
+import time
+
+import numpy as np
+import pytest
+
+from engine.errors import UserError
+from engine.explain.result import Question
+from engine.figures.scene import Selection
+from engine.graphs.edits import AddEdge, DeleteEdges, MoveNodes
+from engine.training.target import Target
+from engine.workspace.desk import Desk
+from engine.workspace.desks import Desks
+from engine.workspace.jobs import TrainingRequest
+from tests.samples import quick_run, random_collection, random_graph
+
+
+def settled(desk):
+    deadline = time.monotonic() + 120
+    while desk.training is not None and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return desk
+
+
+@pytest.fixture
+def desk(tmp_path, workers):
+    desk = Desk(tmp_path, workers)
+    desk.open_entry(desk.library.save(quick_run(random_graph(), "gcn")))
+    return desk
+
+
+def test_a_restart_finds_graph_run_selection_and_layout(desk, tmp_path, workers):
+    desk.edit(AddEdge("n1", "n23"))
+    desk.move(MoveNodes(("n2",), ((40.0, 50.0),)))
+    desk.select(Selection(("n5",)))
+    again = Desk(tmp_path, workers)
+    assert again.graph.edge_count == 37
+    assert again.graph.positions[2].tolist() == [40, 50]
+    assert again.node == "n5"
+    np.testing.assert_allclose(again.applied.predictions, desk.applied.predictions)
+
+
+def test_predictions_follow_an_edit_and_its_undo_but_not_a_drag(desk):
+    before = desk.applied.predictions
+    desk.move(MoveNodes(("n2",), ((4.0, 5.0),)))
+    assert not desk.applied.is_edited
+    desk.edit(DeleteEdges((5,)))
+    assert not np.allclose(desk.applied.predictions, before)
+    desk.undo()
+    np.testing.assert_array_equal(desk.applied.predictions, before)
+
+
+def test_a_data_set_enters_the_library_only_once_it_is_edited(desk):
+    desk.open_graph(random_graph(5), own=False)
+    assert [entry.about.kind for entry in desk.library.entries()] == ["run"]
+    desk.edit(AddEdge("n1", "n23"))
+    desk.edit(AddEdge("n2", "n23"))
+    assert sorted(entry.about.kind for entry in desk.library.entries()) == ["graph", "run"]
+
+
+def test_a_diverging_run_names_its_cause_and_keeps_the_old_run(desk):
+    kept = desk.run
+    desk.train(TrainingRequest(changes={"learning_rate": 1000}))
+    assert "learning rate" in settled(desk).training_error
+    assert desk.run is kept
+
+
+def test_an_explanation_is_reused_until_the_graph_changes(desk):
+    question = Question(Target("n3"), "integrated-gradients")
+    job = desk.explain(question)
+    assert "n3" in job.result().node_ids
+    assert desk.explain(question) is job
+    desk.edit(DeleteEdges((5,)))
+    assert desk.explain(question) is not job
+
+
+def test_a_drag_in_one_member_of_a_collection_is_kept(desk):
+    desk.open_graph(random_collection(), own=True)
+    desk.show_member("g3")
+    desk.move(MoveNodes(("1",), ((9.0, 8.0),)))
+    desk.show_member("g4")
+    desk.show_member("g3")
+    assert desk.shown.positions[1].tolist() == [9, 8]
+
+
+def test_saved_work_is_renamed_downloaded_uploaded_and_deleted(desk):
+    library, entry = desk.library, desk.bookmarks.run_entry
+    desk.rename_entry(entry, "=1+1")
+    copy = library.upload("copy.hopscope", library.download(entry))
+    desk.delete_entry(entry)
+    assert [(one.id, one.about.title) for one in library.entries()] == [(copy, "=1+1")]
+    assert desk.run is None
+
+
+def test_one_visitor_cannot_list_or_open_anothers_work(workers):
+    desks = Desks(lambda: workers)
+    first, second = settled(desks.of("first secret")), settled(desks.of("second secret"))
+    assert first.run.graph.dataset == "karate"
+    entry = first.bookmarks.run_entry
+    assert entry not in [one.id for one in second.library.entries()]
+    for entry_id in (entry, f"../{entry}"):
+        with pytest.raises(UserError, match="not in your library"):
+            second.open_entry(entry_id)
