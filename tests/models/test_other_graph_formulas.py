@@ -72,12 +72,10 @@ def test_hgnn_on_weighted_hyperedges(edges):
     check_hgnn(graph, np.hstack([given, formed]), weights)
 
 
-def batch_norm(net, name, values):
-    mean, variance, scale, shift = (
-        net.weights[f"{name}.module.{part}"]
-        for part in ("running_mean", "running_var", "weight", "bias")
-    )
-    return (values - mean) / np.sqrt(variance + 1e-5) * scale + shift
+def layer_norm(net, name, values):
+    centred = values - values.mean(axis=1, keepdims=True)
+    standard = centred / np.sqrt(values.var(axis=1, keepdims=True) + 1e-5)
+    return standard * net.weights[f"{name}.weight"] + net.weights[f"{name}.bias"]
 
 
 def test_nested():
@@ -85,12 +83,13 @@ def test_nested():
     net = Trained(graph, "nested", depth=1, inner_depth=1, inner_width=4, readout="sum")
     embeddings, block = np.zeros((graph.node_count, 4)), "inner.blocks.0"
     for holder, inside in zip(graph.inner.members.ids, members_of(graph.inner), strict=True):
-        features = net.run.encoding.inner.node_features(inside).toarray()
+        own = net.run.encoding.inner.node_features(inside).toarray()
+        features = np.hstack([own, np.eye(8)[inside.degrees]])
         hidden = net.linear(
             f"{block}.layer.conv.nn.0", features + dense_adjacency(inside) @ features
         )
-        hidden = relu(batch_norm(net, f"{block}.layer.conv.nn.1", hidden))
-        states = batch_norm(
+        hidden = relu(layer_norm(net, f"{block}.layer.conv.nn.1", hidden))
+        states = layer_norm(
             net, f"{block}.finish.0", net.linear(f"{block}.layer.conv.nn.3", hidden)
         )
         embeddings[graph.node_row(holder)] = net.linear("inner.head", relu(states).sum(axis=0))

@@ -208,6 +208,7 @@ DIFFPOOL = Architecture(
     reach=lambda options: None,
     uses=frozenset({"edges", "direction"}),
     tasks=frozenset({"graph"}),
+    presets={"proteins": {"epochs": 40, "patience": 15}},
     trace_note="The last assignment layer's output is the node's share in each cluster. Only "
     "clusters go on from there, so the trace ends.",
 )

@@ -194,7 +194,7 @@ GRAPHNET = Architecture(
     build=GraphNet,
     reach=GraphNetOptions.reach,
     uses=EDGE_INPUTS,
-    presets={"graph": {"depth": 3, "dropout": 0.0}},
+    presets={"graph": {"depth": 3, "dropout": 0.0}, "mutag": {"epochs": 80, "patience": 25}},
     trace_note="Each message is the state of the edge that it arrives on. Any global state "
     "follows the node's own, and brings it news of the whole graph.",
 )

@@ -114,5 +114,8 @@ MPNN_ARCHITECTURE = Architecture(
     build=MPNN,
     reach=MPNNOptions.reach,
     uses=EDGE_INPUTS,
-    presets={"graph": {"depth": 3, "dropout": 0.0}},
+    presets={
+        "graph": {"depth": 3, "dropout": 0.0},
+        "esol": {"width": 48, "epochs": 85, "patience": 30},
+    },
 )

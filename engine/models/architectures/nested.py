@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from engine.graphs.record import Graph
 from engine.models.architectures.gin import GIN, GINOptions
@@ -12,6 +13,8 @@ from engine.models.declaration import Architecture, Sizes
 from engine.models.sparse import Features, take_rows, to_dense
 from engine.models.tensors import GraphTensors
 from engine.options import option
+
+_DEGREES = 8
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Nested(nn.Module):
 
     z has shape (nodes, `inner_width`), and is 0 for a node that holds no graph. The paper has a
     GCN with attention pooling inside and a GCN outside, and also learns from unlabelled nodes.
+    Inner nodes also get their degree, one-hot: with features all alike, GIN is slow to start.
     """
 
     def __init__(self, options: NestedOptions, sizes: Sizes) -> None:
@@ -34,11 +38,12 @@ class Nested(nn.Module):
             depth=options.inner_depth,
             width=width,
             dropout=0.0,
-            normalisation="batch",
+            normalisation="layer",
             head="all",
             readout=options.readout,
         )
-        self.inner = GIN.build(inner_options, Sizes(sizes.inner_features, width, per_graph=True))
+        inner_sizes = Sizes(sizes.inner_features + _DEGREES, width, per_graph=True)
+        self.inner = GIN.build(inner_options, inner_sizes)
         self.outer = SAGE.build(options, replace(sizes, features=sizes.features + width))
 
     def forward(self, features: Features, graph: GraphTensors) -> Tensor:
@@ -53,7 +58,7 @@ class Nested(nn.Module):
         return self.outer(torch.cat([own, embeddings], dim=1), graph)
 
 
-def _graphs_held(graph: GraphTensors) -> tuple[Features, GraphTensors, Tensor]:
+def _graphs_held(graph: GraphTensors) -> tuple[Tensor, GraphTensors, Tensor]:
     """The graphs inside this part's nodes as one batch, and the node that holds each."""
     assert graph.inner is not None
     features, inner = graph.inner
@@ -62,7 +67,8 @@ def _graphs_held(graph: GraphTensors) -> tuple[Features, GraphTensors, Tensor]:
     held = (slot[inner.member] >= 0).nonzero().flatten()
     holders, member = slot[inner.member[held]].unique(return_inverse=True)
     batch = replace(inner.take(held), member=member, graph_count=len(holders))
-    return take_rows(features, held), batch, holders
+    degrees = functional.one_hot(batch.arcs_in.counts.clamp(max=_DEGREES - 1), _DEGREES)
+    return torch.cat([to_dense(take_rows(features, held)), degrees], dim=1), batch, holders
 
 
 def _refusal(graph: Graph) -> str | None:
@@ -86,7 +92,7 @@ NESTED = Architecture(
     reach=NestedOptions.reach,
     uses=frozenset({"edges", "direction", "inner graphs"}),
     tasks=frozenset({"node", "edge", "link", "cluster"}),
-    presets={"*": {"derived_features": "none", "readout": "max"}},
+    presets={"*": {"derived_features": "none"}, "nested-motifs": {"depth": 1}},
     refusal=_refusal,
     trace_note="The trace leaves out the graphs inside the nodes. A node's first state is its "
     "features, then the embedding of its own graph.",

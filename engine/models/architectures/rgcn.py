@@ -180,5 +180,8 @@ RGCN = Architecture(
     reach=RGCNOptions.reach,
     local_reach=StackOptions.reach,
     uses=frozenset({"edges", "direction", "edge types"}),
-    presets={"graph": {"depth": 3, "dropout": 0.0, "aggregation": "sum"}},
+    presets={
+        "graph": {"depth": 3, "dropout": 0.0, "aggregation": "sum"},
+        "mutag": {"epochs": 80, "patience": 25},
+    },
 )

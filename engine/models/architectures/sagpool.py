@@ -85,4 +85,5 @@ SAGPOOL = Architecture(
     reach=lambda options: None,
     uses=frozenset({"edges", "direction", "edge weights"}),
     tasks=frozenset({"graph"}),
+    presets={"proteins": {"epochs": 40, "patience": 15}},
 )

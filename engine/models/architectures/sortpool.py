@@ -131,5 +131,8 @@ SORTPOOL = Architecture(
     reach=lambda options: None,
     uses=frozenset({"edges", "direction", "edge weights"}),
     tasks=frozenset({"graph"}),
-    presets={"*": {"dropout": 0.5, "learning_rate": 0.002}},
+    presets={
+        "*": {"dropout": 0.5, "learning_rate": 0.002},
+        "proteins": {"epochs": 40, "patience": 15},
+    },
 )

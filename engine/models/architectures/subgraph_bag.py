@@ -121,5 +121,8 @@ SUBGRAPH_BAG = Architecture(
     reach=lambda options: None,
     uses=frozenset({"edges", "direction"}),
     tasks=frozenset({"graph"}),
-    presets={"*": {"depth": 3, "dropout": 0.0, "normalisation": "layer", "head": "all"}},
+    presets={
+        "*": {"depth": 3, "dropout": 0.0, "normalisation": "layer", "head": "all"},
+        "mutag": {"epochs": 60, "patience": 25},
+    },
 )

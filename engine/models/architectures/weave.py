@@ -161,6 +161,9 @@ WEAVE = Architecture(
     build=Weave,
     reach=WeaveOptions.reach,
     uses=EDGE_INPUTS,
-    presets={"graph": {"depth": 2, "dropout": 0.0, "distant_pairs": True}},
+    presets={
+        "graph": {"depth": 2, "dropout": 0.0, "distant_pairs": True},
+        "mutag": {"epochs": 80, "patience": 25},
+    },
     trace_note="Each message comes from the state of a pair, which may be two edges apart.",
 )
