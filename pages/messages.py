@@ -25,6 +25,8 @@ def render() -> None:
             st.info(plain(str(error)), icon=":material/info:")
         else:
             scene = view.on(scene)
+            if view.rule:
+                st.latex(view.rule)
             arithmetic_panel(view)
     with picture:
         stage(desk, scene, needs_node=True)

@@ -48,6 +48,8 @@ export class Link {
   }
 
   #point(target) {
+    // A matrix lights the graph by itself.
+    if (target?.matches(".cell")) return this.#mark(() => false);
     const part = this.#parts.get(target?.closest(".tied"));
     this.light(part?.nodes ?? [], part?.arcs ?? []);
     const single = part?.nodes.length === 1 ? part.nodes[0] : null;

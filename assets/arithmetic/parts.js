@@ -25,10 +25,20 @@ export function tabs(label, names, chosen, choose) {
   return element("div", { className: "tabs", role: "group", "aria-label": label }, ...buttons);
 }
 
+/** With no low end, the brief form for a scale about zero. */
 export function scaleKey(stops, low, high) {
   const ramp = span("ramp");
   ramp.style.background = `linear-gradient(to right, ${stops.map(css).join(",")})`;
-  return span("key", short(low), ramp, short(high));
+  return low === null ? span("key", ramp, `±${formatNumber(high, 2)}`) : span("key", short(low), ramp, short(high));
+}
+
+export const stacked = (above, below) => span("stacked", span("above", ...above), span("below", below));
+
+export function drawn(tag, attributes, ...children) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  made.append(...children);
+  return made;
 }
 
 /** A vector as a row of coloured cells. A long one shows the largest value of each run. */

@@ -1,7 +1,8 @@
 """One node's arithmetic as a small expression, which a page can unfold and a test can redo.
 
 A symbol is a letter with an optional `^superscript` and then an optional `_subscript`. In a
-subscript, `i` stands for the receiving node and `j` for the sender.
+subscript, `i` stands for the receiving node, `j` for the sender, `e` for a hyperedge and `r` for
+the relation on which a message arrives.
 """
 
 from __future__ import annotations
@@ -21,6 +22,7 @@ FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {
     "ELU": lambda values: np.where(values > 0, values, np.expm1(np.minimum(values, 0))),
     "tanh": np.tanh,
     "sigmoid": special.expit,
+    "softmax": special.softmax,
 }
 
 
@@ -85,7 +87,7 @@ class Joined(Quantity):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Applied(Quantity):
-    """One of `FUNCTIONS`, on each channel."""
+    """One of `FUNCTIONS`."""
 
     function: str
 
@@ -100,8 +102,9 @@ class Mapped(Quantity):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Rescaled(Quantity):
-    """A normalisation, which for one node comes to scale · x + shift."""
+    """A function, such as a normalisation, that for this one vector comes to scale · x + shift."""
 
+    function: str
     scale: Floats
     shift: Floats
 
@@ -120,13 +123,9 @@ def mapped(symbol: str, matrix: Tensor | Floats, argument: Quantity) -> Mapped:
     return Mapped(value=value, terms=(argument,), matrix=weights, matrix_symbol=symbol)
 
 
-def rescaled(scale: Floats, shift: Floats, argument: Quantity) -> Rescaled:
+def rescaled(function: str, scale: Floats, shift: Floats, argument: Quantity) -> Rescaled:
     value = scale * argument.value + shift
-    return Rescaled(value=value, terms=(argument,), scale=scale, shift=shift)
-
-
-def total(terms: list[Quantity]) -> Quantity:
-    return sum(terms[1:], start=terms[0])
+    return Rescaled(value=value, terms=(argument,), function=function, scale=scale, shift=shift)
 
 
 def spread(values: Floats, width: int) -> Floats:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from torch import Tensor, nn
@@ -17,7 +17,7 @@ _ACTIVATIONS: dict[type[nn.Module], str] = {
     nn.ReLU: "ReLU",
     nn.ELU: "ELU",
     nn.Tanh: "tanh",
-    nn.Sigmoid: "sigmoid",
+    nn.Softmax: "softmax",
 }
 
 
@@ -28,6 +28,18 @@ class Sender:
     state: Quantity
     slot: int
     arc: int
+
+
+@dataclass(frozen=True)
+class Pass:
+    """One call of a module: its arguments and its result, for all nodes or all arcs."""
+
+    arguments: tuple[Any, ...]
+    output: Tensor
+
+    @property
+    def given(self) -> Tensor:
+        return self.arguments[0]
 
 
 Carry = Callable[[Sender], Quantity]
@@ -43,18 +55,32 @@ class Receiver(Protocol):
     """How often the layer exchanged messages."""
 
     def gather(
-        self, carry: Carry | str, weight: str = "", round_index: int = 0, over: str = "j"
+        self,
+        carry: Carry,
+        weight: str = "",
+        *,
+        round_index: int = 0,
+        letter: str = "j",
+        at: Sender | None = None,
     ) -> Quantity:
-        """The aggregate of one round's messages.
+        """The aggregate of one round's messages, here or `at` a hyperedge.
 
-        `carry` works out a message before its coefficient, or is a symbol for it as it was sent.
-        `weight` says what the coefficients are, and `over` is written under the sum.
+        `carry` works out a message before its coefficient, `weight` says what the coefficients
+        are, if there are any, and `letter` stands for the senders.
         """
 
-    def input_of(self, module: nn.Module, call: int = 0) -> Tensor:
-        """What a part of the layer was given, for all nodes or all arcs."""
+    def passes(self, module: nn.Module) -> list[Pass]:
+        """The calls of a module during this layer, or between it and the layers next to it."""
 
-    def output_of(self, module: nn.Module, call: int = 0) -> Tensor: ...
+    def note(self, quantity: Quantity) -> None:
+        """Show a line on which the node's output does not rest, such as an edge's next state."""
+
+
+@runtime_checkable
+class Described(Protocol):
+    """A layer, or the module that holds it, that can spell out the layer's result for one node."""
+
+    def spell_out(self, node: Receiver) -> Quantity: ...
 
 
 def bias(values: Tensor, symbol: str = "b") -> Given:
@@ -78,8 +104,11 @@ def through(module: nn.Module, argument: Quantity, mark: str = "") -> Quantity:
         case BatchNorm():
             return through(module.module, argument)
         case nn.BatchNorm1d():
-            assert module.running_mean is not None and module.running_var is not None
-            return _normalised(module, argument, module.running_mean, module.running_var)
+            statistics = module.get_buffer("running_mean"), module.get_buffer("running_var")
+            return _normalised(module, argument, *statistics)
+        case nn.PReLU():
+            slopes = np.where(argument.value < 0, as_array(module.weight), 1)
+            return rescaled("PReLU", slopes, np.zeros_like(slopes), argument)
         case nn.LayerNorm():
             return _normalised(module, argument, argument.value.mean(), argument.value.var())
         case nn.Identity() | nn.Dropout():
@@ -89,23 +118,14 @@ def through(module: nn.Module, argument: Quantity, mark: str = "") -> Quantity:
 
 def _through_all(modules: nn.Sequential, argument: Quantity, mark: str) -> Quantity:
     """Each hidden layer gets a line of its own, so that no line nests one map in another."""
-    count = sum(isinstance(module, nn.Linear | Linear) for module in modules)
-    seen = 0
+    maps = 0
     for module in modules:
         if isinstance(module, nn.Linear | Linear):
-            if seen:
-                owner = _subscript_within(argument)
-                argument = argument.named(f"z^{mark}{seen}{owner}", "hidden layer of the MLP")
-            seen += 1
-        argument = through(module, argument, f"{mark}{seen}" if count > 1 else mark)
+            if maps:
+                argument = argument.named("z" + "′" * (maps - 1) + "_i", "hidden layer")
+            maps += 1
+        argument = through(module, argument, f"{mark}{maps}")
     return argument
-
-
-def _subscript_within(quantity: Quantity) -> str:
-    """Whether a quantity belongs to an arc or to the node."""
-    if quantity.symbol:
-        return "_ij" if quantity.symbol.endswith(("_j", "_ij")) else "_i"
-    return max((_subscript_within(term) for term in quantity.terms), default="_i")
 
 
 def _normalised(
@@ -115,4 +135,4 @@ def _normalised(
     variance: Tensor | float,
 ) -> Quantity:
     scale = as_array(module.weight) / np.sqrt(as_array(variance) + module.eps)
-    return rescaled(scale, as_array(module.bias) - scale * as_array(mean), argument)
+    return rescaled("norm", scale, as_array(module.bias) - scale * as_array(mean), argument)

@@ -34,8 +34,8 @@ export function ledger(sheet, link, theme, { line, channel, pick }) {
 function messageRows(gathered, { names, cells, entry, channel }) {
   const { terms, senders, others, weighted, aggregation } = gathered;
   const rows = terms.map((term, place) => {
-    const { name, detail, self } = senders[place];
-    const label = [element("span", { className: "name", title: name }, name), span("aside", self ? "itself" : detail)];
+    const { name, detail } = senders[place];
+    const label = [element("span", { className: "name", title: name }, name), span("aside", detail)];
     if (!weighted) return names.tieSenders(entry("gather", label, term), [senders[place]]);
     const [weight, carried] = term.terms;
     const factor = element("span", { className: "factor", title: weight.title }, `× ${short(at(weight, channel, term.value.length))} =`);

@@ -32,7 +32,7 @@ export class Notation {
         return [span("together", ...parted(terms.map(tight), () => this.#times(quantity)))];
       case "applied":
       case "rescaled":
-        return [word(quantity.function ?? "norm"), ...bracketed(write(terms[0]))];
+        return [word(quantity.function), ...bracketed(write(terms[0]))];
       case "gathered":
         return this.#gathered(quantity, channel);
       case "joined":
@@ -53,19 +53,28 @@ export class Notation {
   }
 
   symbol(text, title, senders) {
-    const [, letter, above, below] = SYMBOL.exec(text);
-    const { node } = this.sheet;
-    const names = { i: node.name, j: senders[0]?.name ?? "j" };
-    const owned = ["i", "j", "ij"].includes(below);
+    const [, letter, above, below = ""] = SYMBOL.exec(text);
+    const owned = /^[ijer]{1,2}$/.test(below) && (below === "i" || senders.length > 0);
     const spelled = owned && this.level !== "symbols";
-    // The receiver's name would double the length of every coefficient, and is on the left already.
-    const ends = below === "ij" && node.name.length > 3 ? "j" : below;
-    const lower = spelled ? [...ends].map((end) => clipped(names[end])).join(",") : below;
-    const scripts = [above && element("sup", {}, above), lower && element("sub", { className: spelled ? "own" : "" }, lower)];
-    const made = element("span", { className: "symbol", title }, span(letter.length > 2 ? "word" : "letter", letter));
+    const lower = spelled ? this.#spell(below, senders[0]) : below;
+    const style = spelled ? "own" : /^[a-z]{1,2}$/.test(below) ? "" : "upright";
+    const scripts = [
+      above && element("sup", { className: /^[a-z]$/.test(above) ? "" : "upright" }, above),
+      lower && element("sub", { className: style }, lower),
+    ];
+    const face = span(/^[A-Za-zα-ω]′*$/u.test(letter) ? "letter" : "word", letter);
+    const made = element("span", { className: "symbol", title }, face);
     if (above || lower) made.append(span(above && lower ? "scripts" : "script", ...scripts));
-    if (owned) return below === "i" ? this.link.tie(made, node.ids) : this.tieSenders(made, senders);
-    return letter.startsWith("u") ? this.link.tie(made, this.sheet.everyone ?? []) : made;
+    if (owned) return below === "i" ? this.link.tie(made, this.sheet.node.ids) : this.tieSenders(made, senders);
+    return /^u′?$/u.test(letter) ? this.link.tie(made, this.sheet.everyone) : made;
+  }
+
+  #spell(letters, sender) {
+    const names = { i: this.sheet.node.name, r: sender?.relation || "edge", e: sender?.to?.name };
+    if (sender) names[sender.letter] = sender.name;
+    const spelled = [...letters].map((letter) => clipped(names[letter]));
+    // A long name for the receiver would double every coefficient, and is on the left already.
+    return (spelled[0].length > 3 ? spelled.slice(-1) : spelled).join(",");
   }
 
   number(quantity, channel) {
@@ -77,7 +86,7 @@ export class Notation {
   }
 
   tieSenders(made, senders) {
-    const arcs = senders.flatMap((sender) => arcsOf(sender, this.sheet.node));
+    const arcs = senders.flatMap((sender) => arcsOf(sender, sender.to ?? this.sheet.node));
     return this.link.tie(made, senders.flatMap(({ ids }) => ids), arcs);
   }
 
@@ -87,8 +96,8 @@ export class Notation {
 
   #times({ terms }) {
     if (this.level === "values") return span("times", "×");
-    const isFactor = terms.some((term) => term.kind === "given" && term.value.length < 17 && !/^h/.test(term.symbol));
-    return isFactor ? span("thin") : span("times", "⊙");
+    const [first, second] = terms.map(({ value }) => value.length);
+    return first !== second || first === 1 ? span("thin") : span("times", "⊙");
   }
 
   #gathered(quantity, channel) {
@@ -96,7 +105,7 @@ export class Notation {
     const everyone = others ? [...senders, others] : senders;
     const adds = ["sum", "mean"].includes(aggregation);
     if (this.level === "symbols") {
-      const operator = span("operator", adds ? span("big", "∑") : word(aggregation), span("under", quantity.over));
+      const operator = span("operator", adds ? span("big", "∑") : word(aggregation), span("under", quantity.letter));
       const message = terms.length ? this.term(terms[0], 0, everyone) : [this.symbol("m_j", "a message", [])];
       return [span("together", this.tieSenders(operator, everyone), ...message)];
     }
@@ -129,7 +138,8 @@ export class Notation {
 
 export const signed = (value) => (value < 0 ? `(${short(value)})` : short(value));
 
-export const arcsOf = (sender, node) => sender.ids.flatMap((from) => node.ids.map((to) => [from, to]));
+/** A hyperedge has no one place for an arc to end at. */
+const arcsOf = (sender, { ids }) => (ids.length === 1 ? sender.ids.map((from) => [from, ids[0]]) : []);
 
 const comma = () => span("comma", ",");
 

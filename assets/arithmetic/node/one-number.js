@@ -1,13 +1,12 @@
 // One number of a matrix product or a normalisation, down to its multiplications.
 
 import { box, element, span } from "../../canvas/dom.js";
-import { counted, heading, short } from "../parts.js";
+import { counted, heading, short, stacked } from "../parts.js";
 import { Notation, clipped, partAt, signed } from "./notation.js";
 
 export function oneNumber(sheet, link, { quantity, channel, pick }) {
   const names = new Notation(sheet, link, "names");
   const title = heading("One number", span("formula", ...names.expansion(quantity), span("index", `[${channel}]`)));
-  const stacked = (above, below) => span("stacked", span("above", ...above), span("below", below));
   const products = quantity.picks[channel].map((input, rank) => {
     const [part, place] = partAt(quantity.terms[0], input);
     const named = sheet.channelName(part, place);

@@ -3,20 +3,19 @@
 import { loudest } from "../parts.js";
 
 export class Sheet {
-  constructor({ title, node, quantities, inputChannels, outputChannels }) {
-    Object.assign(this, { title, node, inputChannels, outputChannels });
+  constructor({ title, node, quantities, output, gatherings, channels }, everyone) {
+    Object.assign(this, { title, node, channels, everyone });
     this.quantities = quantities.map((one) => ({ ...one }));
     for (const one of this.quantities) one.terms = one.terms.map((place) => this.quantities[place]);
-    this.output = this.quantities.at(-1);
-    this.gatherings = this.quantities.filter((one) => one.kind === "gathered");
-    this.senders = this.gatherings.flatMap((one) => one.senders);
+    this.output = this.quantities[output];
+    this.gatherings = gatherings.map((place) => this.quantities[place]);
   }
 
   /** The named quantities. Of those inside messages, only one sender's are listed. */
   lines(sender) {
     const named = this.quantities.filter((one) => one.symbol && one.kind !== "given");
-    const arc = (sender ?? named.find((one) => one.sender)?.sender)?.arc;
-    return named.filter((one) => !one.sender || one.sender.arc === arc);
+    const key = (sender ?? named.find((one) => one.sender)?.sender)?.key;
+    return named.filter((one) => !one.sender || one.sender.key === key);
   }
 
   /** The line on which a quantity is worked out or, if it is only given, first used. */
@@ -32,19 +31,23 @@ export class Sheet {
 
   tellingChannel(line) {
     const { value } = line;
-    return line === this.output && this.outputChannels ? value.indexOf(Math.max(...value)) : loudest(value);
+    return line === this.output && this.channels.outputs ? value.indexOf(Math.max(...value)) : loudest(value);
   }
 
   /** The user's own name for a channel, where there is one. */
   channelName(quantity, channel) {
-    if (holdsFeatures(quantity)) return this.inputChannels[channel];
-    const isOutput = this.lineOf(quantity) === this.output && quantity.value.length === this.outputChannels?.length;
-    return isOutput ? this.outputChannels[channel] : null;
+    const names = this.channels[kindOfChannels(quantity)];
+    if (names) return names[channel];
+    const { outputs } = this.channels;
+    const isOutput = this.lineOf(quantity) === this.output && quantity.value.length === outputs?.length;
+    return isOutput ? outputs[channel] : null;
   }
 }
 
-function holdsFeatures({ kind, isFeatures, terms }) {
-  return kind === "given" ? isFeatures : ["sum", "product", "gathered"].includes(kind) && terms.some(holdsFeatures);
+/** Features keep their names through sums and products, but not through a matrix. */
+function kindOfChannels({ kind, title, terms }) {
+  if (kind === "given") return title.endsWith("features") ? title : null;
+  return ["sum", "product", "gathered"].includes(kind) ? terms.map(kindOfChannels).find(Boolean) : null;
 }
 
 export const at = ({ value }, channel, width) => value[Math.floor((channel * value.length) / width)];

@@ -15,7 +15,7 @@ export class Panel {
 
   constructor({ sheets, cues, everyone }, theme, link) {
     Object.assign(this, { cues, theme, link });
-    this.sheets = sheets.map((sheet) => Object.assign(new Sheet(sheet), { everyone }));
+    this.sheets = sheets.map((sheet) => new Sheet(sheet, everyone));
     this.#open(this.sheets[0], this.sheets[0].opening());
   }
 

@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
-from torch import Tensor, nn
+import torch
+from torch import nn
 
 from engine.errors import UserError
-from engine.figures.messages.receiver import Passes, work_out
+from engine.figures.messages.receiver import Passes, RecordedReceiver, Update
+from engine.figures.wire import Json
 from engine.graphs.arrays import Ints
 from engine.graphs.record import Graph
 from engine.models.layer import Layer
-from engine.models.quantities import Quantity
-from engine.models.stack import Block
+from engine.models.sparse import to_dense
 from engine.models.tensors import ADDED, FIRST_HYPEREDGE
+from engine.models.update import Pass
 from engine.tracing.recorder import LayerCall, record
-from engine.tracing.rounds import Round, _titles, rounds_of
+from engine.tracing.rounds import _titles
 from engine.training.predictor import Predictor, ReceptiveField
 
 _MOST_MESSAGE_NUMBERS = 10**8
@@ -31,7 +33,7 @@ class Stage:
 
     title: str
     call: LayerCall
-    block: Block | None
+    holder: nn.Module
     passes: Passes
     channels: tuple[str, ...] | None
     """The names of the input's channels, where these are the user's features."""
@@ -41,9 +43,14 @@ class Stage:
         """The record's row of each of the layer's nodes."""
         return self.call.graph.node_rows.numpy()
 
-    def update_of(self, slot: int) -> Quantity:
+    @property
+    def busiest_slot(self) -> int:
+        """The node that gets the most messages in the last round."""
+        return int(self.call.exchanges[-1].edge_index[1].bincount(minlength=1).argmax())
+
+    def update_of(self, slot: int) -> Update:
         state_title = "features" if self.channels else "state"
-        return work_out(self.call, self.block, self.passes, slot, state_title)
+        return RecordedReceiver(self.call, self.passes, slot, state_title).work_out(self.holder)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,41 +66,18 @@ class Computation:
     def graph(self) -> Graph:
         return self.field.graph
 
-    @cached_property
-    def hops(self) -> Ints:
-        """For each row of the graph, the fewest arcs to the nodes asked about; -1 if beyond."""
-        hops = np.full(self.graph.node_count, -1)
-        hops[self.field.inputs.graph.node_rows.numpy()] = self.field.hops.numpy()
-        return hops
 
-    def name(self, row: int) -> str:
-        return node_name(self.graph, row)
-
-    def ids(self, row: int) -> list[str]:
-        """The nodes to light up for a row: a hyperedge stands for its members."""
-        graph = self.graph
-        if row <= FIRST_HYPEREDGE and graph.hyperedges is not None:
-            members, owners = graph.hyperedges.incidence
-            return [graph.node_ids[one] for one in members[owners == FIRST_HYPEREDGE - row]]
-        return [] if row == ADDED else [graph.node_ids[row]]
-
-    def visits(self, row: int, copy: int | None = None) -> dict[Stage, list[Round]]:
-        """The layers in which a node takes part, each with its rounds of messages."""
-        stage_of = {stage.call: stage for stage in self.stages}
-        found = defaultdict(list)
-        for one in rounds_of(list(stage_of), row, copy):
-            found[stage_of[one.call]].append(one)
-        return found
-
-
-def node_name(graph: Graph, row: int) -> str:
-    """Atoms share their names, so each gets its id as well."""
+def party(graph: Graph, row: int) -> Json:
+    """A row's name, and the nodes to light up for it: a hyperedge stands for its members."""
     if row == ADDED:
-        return "master"
+        return {"name": "master", "ids": []}
     if row <= FIRST_HYPEREDGE and graph.hyperedges is not None:
-        return graph.hyperedges.ids[FIRST_HYPEREDGE - row]
-    name = graph.display_names[row] or graph.node_ids[row]
-    return f"{name}{graph.node_ids[row]}" if graph.molecular else name
+        (members, owners), own = graph.hyperedges.incidence, FIRST_HYPEREDGE - row
+        ids = [graph.node_ids[member] for member in members[owners == own]]
+        return {"name": graph.hyperedges.ids[own], "ids": ids}
+    node_id, name = graph.node_ids[row], graph.display_names[row]
+    # Atoms share their names, so each gets its id as well.
+    return {"name": name + node_id if graph.molecular else name or node_id, "ids": [node_id]}
 
 
 def compute(predictor: Predictor, holder: Graph, rows: Ints) -> Computation:
@@ -105,35 +89,63 @@ def compute(predictor: Predictor, holder: Graph, rows: Ints) -> Computation:
             "Select a node with fewer neighbours, or train a model with fewer layers."
         )
     network = predictor.network()
-    passes = _watch_layers(network)
+    log = _log_passes(network)
     calls = record(network, field.inputs)
-    blocks = {block.layer: block for block in network.modules() if isinstance(block, Block)}
+    holders = {part: module for module in network.modules() for part in module.children()}
     stages = tuple(
-        Stage(title, call, blocks.get(call.layer), seen, None)
-        for title, call, seen in zip(_titles(calls), calls, passes, strict=True)
+        Stage(title, call, holders[call.layer], passes, _channels(call, field, features))
+        for title, call, passes in zip(_titles(calls), calls, _windows(log, calls), strict=True)
     )
-    if stages and stages[0].call.states.shape[1] == len(features):
-        stages = (replace(stages[0], channels=features), *stages[1:])
     names = predictor.run.objective.names
     direct = predictor.task.name == "node" and getattr(network, "head", True) is None
     return Computation(predictor, field, network, stages, names if direct else None)
 
 
-def _watch_layers(network: nn.Module) -> list[Passes]:
-    """Fills, as the network runs, with what went through each layer's parts."""
-    passes: list[Passes] = []
+@lru_cache(maxsize=1)
+def whole_pass(predictor: Predictor, member: str | None) -> Computation:
+    """The same for every node of a graph, so a click on another node need not repeat it."""
+    graph = holder_of(predictor, member)
+    return compute(predictor, graph, np.arange(graph.node_count))
 
-    def begin(_layer: nn.Module, arguments: tuple[Any, ...]) -> None:
-        if arguments[1].plain:
-            passes.append(defaultdict(list))
 
-    def note(module: nn.Module, arguments: tuple[Any, ...], output: Tensor) -> None:
-        if passes and arguments:
-            passes[-1][module].append((arguments[0], output))
+def holder_of(predictor: Predictor, member: str | None) -> Graph:
+    whole = predictor.graph
+    return whole.member(member) if member and whole.graph_count > 1 else whole
 
-    layers = [module for module in network.modules() if isinstance(module, Layer)]
-    for layer in layers:
-        layer.register_forward_pre_hook(begin)
-    for part in {part for layer in layers for part in layer.modules()}:
-        part.register_forward_hook(note)
-    return passes
+
+def _channels(
+    call: LayerCall, field: ReceptiveField, features: tuple[str, ...]
+) -> tuple[str, ...] | None:
+    """The features' names, if this layer takes the features themselves."""
+    if call.states.shape[1] != len(features):
+        return None
+    given = to_dense(field.inputs.features)
+    return features if torch.equal(call.states[: len(given)], given) else None
+
+
+def _log_passes(network: nn.Module) -> list[tuple[nn.Module, Pass]]:
+    """Fills, as the network runs, with each module's call as it ends."""
+    log: list[tuple[nn.Module, Pass]] = []
+    for part in network.modules():
+        part.register_forward_hook(
+            lambda module, arguments, output: log.append((module, Pass(arguments, output)))
+        )
+    return log
+
+
+def _windows(log: list[tuple[nn.Module, Pass]], calls: list[LayerCall]) -> Iterator[Passes]:
+    """For each call, what ran since the layer before and until the layer after."""
+    place_of = {
+        id(one.output): place
+        for place, (module, one) in enumerate(log)
+        if isinstance(module, Layer)
+    }
+    ends = [-1, *(place_of[id(call.result)] for call in calls), len(log)]
+    for call, before, end, after in zip(calls, ends, ends[1:], ends[2:], strict=False):
+        # A layer that is used again has parts whose later calls belong to the next step.
+        own = set(call.layer.modules())
+        later = (entry for entry in log[end + 1 : after] if entry[0] not in own)
+        passes = defaultdict(list)
+        for module, one in (*log[before + 1 : end + 1], *later):
+            passes[module].append(one)
+        yield passes

@@ -1,68 +1,84 @@
-"""The receptive field: who can reach a node, and which messages it depends on."""
+"""The receptive field: who can reach a node, and in how many hops."""
 
 from __future__ import annotations
 
 import numpy as np
 
-from engine.figures.animation import Arcs, Step
-from engine.figures.messages.computation import Computation
+from engine.figures.animation import Step
+from engine.figures.messages.subject import Subject
 from engine.figures.messages.view import counted
 from engine.figures.style import EdgeStyle, NodeStyle
-from engine.graphs.arrays import Floats, Ints
+from engine.graphs.arrays import Ints
 from engine.models.tensors import ADDED
-from engine.tracing.traffic import Traffic
 
-MOST_PULSES = 1200
-_MOST_HOP_STEPS = 6
-
-
-def field_steps(computation: Computation, row: int) -> list[Step]:
-    """The field lights up hop by hop. A long tail of hops makes one last step."""
-    name, hops = computation.name(row), computation.hops
-    farthest = int(hops.max())
-    limits = [*range(1, min(farthest, _MOST_HOP_STEPS)), farthest] if farthest else []
-    steps = [Step(f"Node {name}", 0.7, NodeStyle(rows=np.array([row]), glow=1.0))]
-    for near, far in zip([0, *limits], limits, strict=False):
-        reached = np.flatnonzero((hops >= 0) & (hops <= far))
-        caption = f"Within {counted(far, 'hop')} of {name}: {counted(len(reached), 'node')}"
-        nodes = NodeStyle(rows=reached, glow=(hops[reached] > near) * 1.0)
-        steps.append(Step(caption, 1.2, nodes, inward_edges(computation, near, far)))
-    return steps
+_MOST_HOP_STEPS = 5
+_MOST_IN_FOCUS = 150
 
 
-def inward_edges(computation: Computation, near: int, far: int) -> EdgeStyle:
-    """The edges on shortest paths from `far` hops away. Those beyond `near` hops glow."""
-    (source, target), rows = computation.graph.arcs
-    hops = computation.hops
-    inward = (hops[target] >= 0) & (hops[source] == hops[target] + 1) & (hops[source] <= far)
-    return EdgeStyle(rows=rows[inward], glow=(hops[source[inward]] > near) * 1.0, width=1.8)
+class Field:
+    def __init__(self, subject: Subject) -> None:
+        self._subject = subject
+        self.hops = _hops(subject)
+        self._farthest = int(self.hops.max())
+
+    @property
+    def focus(self) -> Ints:
+        """The whole field, or as many of its rings as can be told apart."""
+        within = np.cumsum(np.bincount(self.hops[self.hops >= 0]))
+        rings = max(1, int(np.searchsorted(within, _MOST_IN_FOCUS, side="right")) - 1)
+        return self._within(rings)
+
+    def steps(self) -> list[Step]:
+        """The field lights up hop by hop. A long tail of hops makes one last step."""
+        name, farthest = self._subject.name, self._farthest
+        limits = [*range(1, min(farthest, _MOST_HOP_STEPS)), farthest] if farthest else []
+        steps = [Step(f"Start at {name}", 0.7, NodeStyle(rows=self._within(0), glow=1.0))]
+        for near, far in zip([0, *limits], limits, strict=False):
+            reached = self._within(far)
+            caption = f"Within {counted(far, 'hop')} of {name}: {counted(len(reached), 'node')}"
+            nodes = NodeStyle(rows=reached, glow=(self.hops[reached] > near) * 1.0)
+            steps.append(Step(caption, 1.2, nodes, self._inward_edges(near, far)))
+        return steps
+
+    def at_rest(self) -> tuple[NodeStyle, EdgeStyle]:
+        farthest = self._farthest
+        return NodeStyle(rows=self._within(farthest)), self._inward_edges(farthest, farthest)
+
+    def _within(self, hops: int) -> Ints:
+        return np.flatnonzero((self.hops >= 0) & (self.hops <= hops))
+
+    def _inward_edges(self, near: int, far: int) -> EdgeStyle:
+        """The edges on shortest paths from `far` hops away. Those beyond `near` hops glow."""
+        (source, target), rows = self._subject.graph.arcs
+        hops = self.hops
+        inward = (hops[target] >= 0) & (hops[source] == hops[target] + 1) & (hops[source] <= far)
+        return EdgeStyle(rows=rows[inward], glow=(hops[source[inward]] > near) * 1.0, width=1.8)
 
 
-def reach_note(computation: Computation, row: int) -> str:
-    reach, name = computation.predictor.reach, computation.name(row)
-    title = computation.predictor.architecture.title
-    if reach == 0:
-        return f"This model ignores edges: only the features of {name} itself decide its output."
-    if not any(stage.call.exchanges for stage in computation.stages):
-        return f"{title} passes no messages along edges: it filters the whole graph at once."
-    if reach is None:
-        return f"This model reaches everywhere: any node, however far, can affect {name}."
+def _hops(subject: Subject) -> Ints:
+    """-1 beyond the field. Hyperedges and inverse relations bring in senders that no arcs do."""
+    field = subject.local.field
+    hops = np.full(subject.graph.node_count, -1)
+    hops[field.inputs.graph.node_rows.numpy()] = field.hops.numpy()
+    for count, (stage, rounds) in enumerate(reversed(subject.visits.items()), start=1):
+        if (exchange := rounds[0].exchange) is not None:
+            senders = stage.rows[exchange.edge_index[0, rounds[0].needed_arcs].numpy()]
+            senders = senders[senders > ADDED]
+            hops[senders[hops[senders] < 0]] = count
+    return hops
+
+
+def reach_note(subject: Subject) -> str:
+    predictor, name = subject.predictor, subject.name
+    if predictor.reach == 0:
+        return f"This model ignores edges: only the features of {name} itself decide its state."
+    if not any(stage.call.exchanges for stage in subject.local.stages):
+        return "This model passes no messages along edges: it filters the whole graph at once."
+    for stage in subject.visits:
+        if stage.call.kept_rows is not None and subject.row not in stage.call.kept_rows:
+            return f"Pooling drops {name} after “{stage.title}”, so its story ends there."
+    if subject.copies:
+        return "This model works on altered copies of the graph, and these are one copy’s numbers."
+    if predictor.reach is None:
+        return f"This model reaches everywhere: nodes beyond any fixed number of hops can affect {name}."
     return ""
-
-
-def pulses_of(traffic: Traffic, vectors: Floats | None = None) -> Arcs:
-    """The strongest messages between nodes that are drawn, as large as they are long."""
-    drawn = drawn_arcs(traffic)
-    sizes = traffic.sizes[drawn]
-    return Arcs(
-        traffic.source_rows[drawn],
-        traffic.target_rows[drawn],
-        sizes / (sizes.max(initial=0) or 1),
-        traffic.edge_rows[drawn],
-        None if vectors is None else vectors[drawn],
-    )
-
-
-def drawn_arcs(traffic: Traffic) -> Ints:
-    drawn = np.flatnonzero((traffic.source_rows != ADDED) & (traffic.target_rows != ADDED))
-    return drawn[np.argsort(-traffic.sizes[drawn], kind="stable")[:MOST_PULSES]]

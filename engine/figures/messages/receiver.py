@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from torch import Tensor, nn
 
-from engine.figures.messages.rules import describe
+from engine.figures.messages.rules import spell_out
 from engine.graphs.arrays import Floats, Ints
+from engine.models.layer import Finish
 from engine.models.quantities import Given, Quantity, as_array
 from engine.models.stack import Block
-from engine.models.update import Carry, Sender, through
-from engine.tracing.recorder import LayerCall
+from engine.models.update import Carry, Pass, Sender, through
+from engine.tracing.recorder import Exchange, LayerCall
 
 MOST_MESSAGES = 6
 """A node with more shows one fewer than this, and all others as one term."""
 
-Passes = dict[nn.Module, list[tuple[Tensor, Tensor]]]
-"""For each part of a layer, its first input and its output at each call."""
+Passes = dict[nn.Module, list[Pass]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +29,11 @@ class Delivery:
     arc: int
     coefficient: Quantity | None
     carried: Quantity
+    notes: tuple[Quantity, ...]
+
+    @property
+    def message(self) -> Quantity:
+        return self.carried if self.coefficient is None else self.coefficient * self.carried
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +51,7 @@ class Gathered(Quantity):
     """An aggregate. Its terms are the messages shown, strongest first."""
 
     aggregation: str
-    over: str
+    letter: str
     round_index: int
     deliveries: tuple[Delivery, ...]
     others: Others | None
@@ -54,91 +59,118 @@ class Gathered(Quantity):
     """For a maximum, the slot of the sender that wins each channel."""
 
 
+@dataclass(frozen=True, eq=False)
+class Update:
+    output: Quantity
+    notes: tuple[Quantity, ...]
+    gatherings: tuple[Gathered, ...]
+    """The aggregates at the node itself, in the order of their rounds."""
+
+
 class RecordedReceiver:
     def __init__(self, call: LayerCall, passes: Passes, slot: int, state_title: str) -> None:
         self.slot, self.graph, self.rounds = slot, call.graph, len(call.exchanges)
-        self._call, self._passes, self._state_title = call, passes, state_title
         self.state: Quantity = Given.of("h_i", state_title, call.states[slot])
+        self._call, self._passes = call, passes
+        self._notes: list[Quantity] = []
+
+    def work_out(self, holder: nn.Module) -> Update:
+        """The layer's own rule, then what surrounds the layer in the module that holds it."""
+        describer = holder if type(holder) in spell_out.registry else self._call.layer
+        output = self._finished(spell_out(describer, self), holder).named("h′_i", "new state")
+        gatherings = {
+            part.round_index: part
+            for whole in (*self._notes, output)
+            for part in parts_of(whole, within_messages=False)
+            if isinstance(part, Gathered)
+        }
+        ordered = tuple(gatherings[index] for index in sorted(gatherings))
+        return Update(output, tuple(self._notes), ordered)
 
     def gather(
-        self, carry: Carry | str, weight: str = "", round_index: int = 0, over: str = "j"
+        self,
+        carry: Carry,
+        weight: str = "",
+        *,
+        round_index: int = 0,
+        letter: str = "j",
+        at: Sender | None = None,
     ) -> Quantity:
         exchange = self._call.exchanges[round_index]
-        arcs = (exchange.edge_index[1] == self.slot).nonzero().flatten()
+        arcs = (exchange.edge_index[1] == (at or self).slot).nonzero().flatten()
         arcs = arcs[exchange.messages[arcs].norm(dim=1).argsort(descending=True, stable=True)]
         sent, slots = as_array(exchange.messages[arcs]), exchange.edge_index[0, arcs].numpy()
         count = len(arcs) if len(arcs) <= MOST_MESSAGES else MOST_MESSAGES - 1
-        shown = [self._deliver(round_index, arc, carry, weight) for arc in arcs[:count].tolist()]
-        terms = tuple(
-            one.carried if one.coefficient is None else one.coefficient * one.carried
-            for one in shown
-        )
+        ends = ("i" if at is None else "e") + letter
+        shown = [self._deliver(exchange, arc, carry, weight, ends) for arc in arcs[:count].tolist()]
+        terms = tuple(delivery.message for delivery in shown)
         aggregation = exchange.aggregation
-        values = np.vstack([*(term.value for term in terms), sent[count:]])
         return Gathered(
-            value=_reduce(aggregation, values),
+            value=_reduce(aggregation, np.vstack([*(term.value for term in terms), sent[count:]])),
             terms=terms,
             aggregation=aggregation,
-            over=over,
+            letter=letter,
             round_index=round_index % self.rounds,
             deliveries=tuple(shown),
             others=_others(aggregation, slots[count:], sent[count:]),
             winners=slots[sent.argmax(axis=0)] if aggregation == "max" and len(sent) else None,
         )
 
-    def input_of(self, module: nn.Module, call: int = 0) -> Tensor:
-        return self._passes[module][call][0]
+    def passes(self, module: nn.Module) -> list[Pass]:
+        return self._passes.get(module, [])
 
-    def output_of(self, module: nn.Module, call: int = 0) -> Tensor:
-        return self._passes[module][call][1]
+    def note(self, quantity: Quantity) -> None:
+        self._notes.append(quantity)
 
-    def _deliver(self, round_index: int, arc: int, carry: Carry | str, weight: str) -> Delivery:
-        exchange = self._call.exchanges[round_index]
-        slot = int(exchange.edge_index[0, arc])
-        factors = as_array(exchange.coefficients[arc])
-        if isinstance(carry, str):
-            by_head = as_array(exchange.messages[arc]).reshape(len(factors), -1)
-            divisors = np.where(factors == 0, 1, factors)[:, None]
-            carried: Quantity = Given.of(carry, "what the sender passes on", by_head / divisors)
-        else:
-            # A sender beyond the states is something other than a node, such as a hyperedge.
-            states = self._call.states
-            state = Given.of("h_j", self._state_title, states[min(slot, len(states) - 1)])
-            carried = carry(Sender(state, slot, arc))
+    def _deliver(
+        self, exchange: Exchange, arc: int, carry: Carry, weight: str, ends: str
+    ) -> Delivery:
+        slot, states = int(exchange.edge_index[0, arc]), self._call.states
+        # A hyperedge stands after the nodes, and has no state of its own.
+        held = states[slot] if slot < len(states) else states.new_zeros(states.shape[1])
+        outer_notes, self._notes = self._notes, []
+        carried = carry(Sender(Given.of("h_j", self.state.title, held), slot, arc))
+        notes, self._notes = tuple(self._notes), outer_notes
         if self._call.layer.has_attention:
-            return Delivery(slot, arc, Given.of("α_ij", "attention weight", factors), carried)
-        if exchange.aggregation == "mean":
-            weight = weight or "1 ÷ the number of messages"
-        return Delivery(slot, arc, Given.of("c_ij", weight, factors) if weight else None, carried)
+            weight = "attention weight"
+        elif exchange.aggregation == "mean":
+            weight = "1 ÷ the number of messages"
+        if not weight:
+            return Delivery(slot, arc, None, carried, notes)
+        symbol = f"{'α' if self._call.layer.has_attention else 'c'}_{ends}"
+        return Delivery(
+            slot, arc, Given.of(symbol, weight, exchange.coefficients[arc]), carried, notes
+        )
+
+    def _finished(self, result: Quantity, holder: nn.Module) -> Quantity:
+        if isinstance(holder, Block):
+            if holder.shortcut is not None:
+                result = result + through(holder.shortcut, self.state, "skip")
+            return through(holder.finish, result)
+        for module, passes in self._passes.items():
+            for one in passes if isinstance(module, Finish) else ():
+                if one.given is self._call.result:
+                    return through(module, self._with_addend(result, *one.arguments[1:]))
+        return result
+
+    def _with_addend(self, result: Quantity, beside: Tensor | None = None) -> Quantity:
+        if beside is None:
+            return result
+        addend = as_array(beside[self.slot])
+        if np.array_equal(addend, self.state.value[: len(addend)]):
+            return result + Given.of("h_i", "own state, by the residual link", addend)
+        return result + Given.of("s_i", "what the other copies share", addend)
 
 
-def work_out(
-    call: LayerCall, block: Block | None, passes: Passes, slot: int, state_title: str
-) -> Quantity:
-    """The node's output: the layer's own rule, then what surrounds the layer."""
-    receiver = RecordedReceiver(call, passes, slot, state_title)
-    result = describe(call.layer, receiver)
-    if block is not None:
-        if block.shortcut is not None:
-            result = result + through(block.shortcut, receiver.state, "skip")
-        result = through(block.finish, result)
-    if result.symbol == "h′_i":
-        return replace(result, title="new state")
-    return result.named("h′_i", "new state")
-
-
-def gatherings(quantity: Quantity) -> list[Gathered]:
-    """The aggregates on which a quantity rests, in the order of their rounds."""
-    found: dict[int, Gathered] = {}
-    pending, seen = [quantity], set()
+def parts_of(whole: Quantity, within_messages: bool = True) -> list[Quantity]:
+    """A quantity and all that it is made of."""
+    found, pending = {}, [whole]
     while pending:
-        if id(current := pending.pop()) not in seen:
-            seen.add(id(current))
-            if isinstance(current, Gathered):
-                found[id(current.deliveries) if current.deliveries else id(current)] = current
-            else:
+        if (current := pending.pop()) not in found:
+            found[current] = None
+            if within_messages or not isinstance(current, Gathered):
                 pending.extend(current.terms)
-    return sorted(reversed(found.values()), key=lambda gathered: gathered.round_index)
+    return list(found)
 
 
 def _reduce(aggregation: str, values: Floats) -> Floats:

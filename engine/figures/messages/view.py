@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from engine.figures.animation import Animation
 from engine.figures.scene import Scene
+from engine.figures.style import NodeStyle
 from engine.figures.wire import Json
 from engine.graphs.arrays import Ints
 
@@ -17,10 +18,15 @@ class View:
     """The numbers beside the canvas. Its "kind" names the module in assets/arithmetic/panels."""
     focus: Ints | None = None
     note: str = ""
+    rule: str = ""
+    """The model's equation in LaTeX, for a view that does not unfold it."""
+    repaints: bool = False
+    """Whether its colours take the place of the predictions' throughout."""
 
     def on(self, scene: Scene) -> Scene:
         focus = None if scene.graph.molecular else self.focus
-        return replace(scene, animation=self.animation, focus=focus)
+        nodes = NodeStyle() if self.repaints else scene.nodes
+        return replace(scene, nodes=nodes, animation=self.animation, focus=focus)
 
 
 def counted(count: int, noun: str) -> str:

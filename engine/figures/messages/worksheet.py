@@ -4,28 +4,36 @@ from __future__ import annotations
 
 import numpy as np
 
-from engine.figures.messages.computation import Computation, Stage
-from engine.figures.messages.receiver import Gathered
+from engine.figures.messages.computation import Computation, Stage, party
+from engine.figures.messages.receiver import Delivery, Gathered, Update, parts_of
 from engine.figures.wire import Json, numbers
 from engine.graphs.arrays import Floats
-from engine.models.quantities import Applied, Given, Mapped, Quantity, Rescaled, Sum
+from engine.models.quantities import Applied, Mapped, Quantity, Rescaled, Sum
+from engine.models.tensors import ADDED
 
 _DIGITS = 8
 _PRODUCTS_SHOWN = 4
 _MOST_OTHERS_LIT = 200
 
 
-def worksheet(computation: Computation, stage: Stage, slot: int, update: Quantity) -> Json:
-    """Quantities refer to earlier ones by their place in the list, and the last is the output."""
+def worksheet(computation: Computation, stage: Stage, slot: int, update: Update) -> Json:
+    """Quantities refer to earlier ones by their place in the list."""
     writer = _Writer(computation, stage, slot)
-    writer.place(update, None)
+    earlier = [note for note in update.notes if set(parts_of(note)) & set(update.gatherings)]
+    for quantity in (*earlier, update.output, *update.notes):
+        writer.place(quantity, None)
     is_last = stage is computation.stages[-1]
     return {
         "title": stage.title,
         "node": writer.party(slot),
         "quantities": writer.entries,
-        "inputChannels": stage.channels,
-        "outputChannels": computation.output_names if is_last else None,
+        "output": writer.place(update.output, None),
+        "gatherings": [writer.place(gathered, None) for gathered in update.gatherings],
+        "channels": {
+            "features": stage.channels,
+            "edge features": (*computation.predictor.run.encoding.edge_feature_names, "added edge"),
+            "outputs": computation.output_names if is_last else None,
+        },
     }
 
 
@@ -45,8 +53,7 @@ class _Writer:
         self._places: dict[Quantity, int] = {}
 
     def party(self, slot: int) -> Json:
-        row = int(self._stage.rows[slot])
-        return {"name": self._computation.name(row), "ids": self._computation.ids(row)}
+        return party(self._computation.graph, int(self._stage.rows[slot]))
 
     def place(self, quantity: Quantity, sender: Json | None) -> int:
         if quantity not in self._places:
@@ -64,7 +71,7 @@ class _Writer:
             "sender": sender,
         }
         if isinstance(quantity, Gathered):
-            return entry | self._gathered(quantity)
+            return entry | self._gathered(quantity, sender)
         entry["terms"] = [self.place(term, sender) for term in quantity.terms]
         match quantity:
             case Sum():
@@ -72,25 +79,47 @@ class _Writer:
             case Applied():
                 entry["function"] = quantity.function
             case Rescaled():
+                entry["function"] = quantity.function
                 entry |= {"scale": exact(quantity.scale), "shift": exact(quantity.shift)}
             case Mapped():
                 entry |= _strongest_products(quantity)
-            case Given():
-                entry["isFeatures"] = quantity.title == "features"
         return entry
 
-    def _gathered(self, gathered: Gathered) -> Json:
-        senders = [
-            self.party(one.slot) | {"arc": one.arc, "self": one.slot == self._slot}
-            for one in gathered.deliveries
-        ]
+    def _sender(self, gathered: Gathered, delivery: Delivery, hyperedge: Json | None) -> Json:
+        sender = self.party(delivery.slot) | {"letter": gathered.letter, "to": hyperedge}
+        sender["key"] = f"{gathered.round_index}/{delivery.arc}"
+        if gathered.letter == "e":
+            is_own = self._stage.rows[delivery.slot] < ADDED
+            return sender | {"detail": "hyperedge" if is_own else "and its neighbours"}
+        if delivery.slot == self._slot:
+            return sender | {"detail": "itself", "relation": self._relation(delivery)}
+        return sender | dict.fromkeys(("detail", "relation"), self._relation(delivery))
+
+    def _relation(self, delivery: Delivery) -> str:
+        """The type of the edge on which a message arrives, for a model that reads types."""
+        graph, wiring = self._computation.graph, self._stage.call.graph
+        reads_types = "edge types" in self._computation.predictor.architecture.uses
+        if not reads_types or (edge := int(wiring.edge_rows[delivery.arc])) == ADDED:
+            return ""
+        types = graph.edge_types
+        name = "" if types is None or types.codes[edge] < 0 else types.categories[types.codes[edge]]
+        is_inverse = graph.directed and graph.edges[0, edge] != self._stage.rows[delivery.slot]
+        return f"{name or 'edge'}⁻¹" if is_inverse else name
+
+    def _gathered(self, gathered: Gathered, hyperedge: Json | None) -> Json:
+        senders = [self._sender(gathered, one, hyperedge) for one in gathered.deliveries]
+        for delivery, message, sender in zip(
+            gathered.deliveries, gathered.terms, senders, strict=True
+        ):
+            for quantity in (*delivery.notes, message):
+                self.place(quantity, sender)
         others, winners = gathered.others, gathered.winners
         return {
-            "terms": [self.place(*pair) for pair in zip(gathered.terms, senders, strict=True)],
+            "terms": [self._places[message] for message in gathered.terms],
             "senders": senders,
             "weighted": any(one.coefficient is not None for one in gathered.deliveries),
             "aggregation": gathered.aggregation,
-            "over": gathered.over,
+            "letter": gathered.letter,
             "winners": None if winners is None else [self.party(slot) for slot in winners.tolist()],
             "others": others
             and {

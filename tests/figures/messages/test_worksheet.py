@@ -1,0 +1,99 @@
+"""The numbers sent to the page rebuild each layer's real output, for every architecture."""
+
+import numpy as np
+import pytest
+
+from engine.figures.messages.one_node import one_node
+from engine.figures.messages.subject import Subject
+from engine.graphs.record import Graph
+from engine.tracing.recorder import record
+from engine.training.inputs import Inputs
+from engine.training.predictor import Predictor
+from tests.figures.messages.rebuilding import as_sent, rebuild
+from tests.models.cases import busiest_node, every_case, predictor_of
+from tests.samples import CPU, labelled_table, quick_run
+
+LEAVES = 12
+
+
+def assert_rebuilds(subject):
+    """Against a pass over the whole graph, where the page works on the receptive field."""
+    predictor = subject.predictor
+    inputs = predictor.task.encode(predictor.run, subject.graph, CPU)
+    calls = record(predictor.network(), inputs)
+    sheets = as_sent(one_node(subject).panel)["sheets"]
+    assert sheets
+    for sheet, (stage, rounds) in zip(sheets, subject.shown_visits.items(), strict=True):
+        call = calls[subject.local.stages.index(stage)]
+        is_node = call.graph.node_rows == subject.row
+        if call.graph.copies is not None:
+            is_node &= call.graph.member == subject.copies[subject.copy].member
+        values = rebuild(sheet)
+        expected = call.output[is_node.nonzero().item()]
+        np.testing.assert_allclose(values[sheet["output"]], expected, atol=1e-5, rtol=1e-5)
+        for value, entry in zip(values, sheet["quantities"], strict=True):
+            np.testing.assert_allclose(entry["value"], value, atol=1e-5, rtol=1e-5)
+    return sheets
+
+
+def star_subject(model, **options):
+    graph = Graph.build(
+        "star",
+        ["hub", *(f"leaf {leaf}" for leaf in range(LEAVES))],
+        [(0, leaf + 1) for leaf in range(LEAVES)],
+        node_table=labelled_table(np.random.default_rng(0), np.arange(LEAVES + 1) % 2),
+    )
+    return Subject(Predictor(quick_run(graph, model, **options)), "hub")
+
+
+def first_gathering(sheet):
+    return sheet["quantities"][sheet["gatherings"][0]]
+
+
+@every_case
+def test_the_pages_numbers_rebuild_each_layers_output(case):
+    predictor = predictor_of(case)
+    if predictor.why_no_messages:
+        pytest.skip("it passes no messages")
+    target = busiest_node(predictor.graph)
+    assert_rebuilds(Subject(predictor, target.node, target.graph))
+    if target.graph is None:
+        assert_rebuilds(Subject(predictor, predictor.graph.node_ids[-1]))
+
+
+@pytest.mark.parametrize("aggregation", ["sum", "mean", "max", "var"])
+def test_a_hub_shows_its_strongest_messages_and_one_term_for_the_others(aggregation):
+    subject = star_subject("sage", aggregation=aggregation)
+    gathered = first_gathering(assert_rebuilds(subject)[0])
+    features = Inputs.encode(subject.graph, subject.predictor.run.encoding, CPU).features[1:]
+    strongest = features.norm(dim=1).argsort(descending=True)[:5].tolist()
+    assert [sender["name"] for sender in gathered["senders"]] == [f"leaf {n}" for n in strongest]
+    assert gathered["others"]["count"] == LEAVES - 5
+    if aggregation == "max":
+        winners = [f"leaf {leaf}" for leaf in features.argmax(dim=0).tolist()]
+        assert [winner["name"] for winner in gathered["winners"]] == winners
+
+
+def test_heads_that_are_averaged_and_a_high_degree_rebuild():
+    assert_rebuilds(star_subject("gat", output_heads=3))
+    assert_rebuilds(star_subject("cheb", degree=4))
+    assert_rebuilds(star_subject("transformer", scope="all", output_heads=2))
+    assert_rebuilds(star_subject("cgnn-mixing", equation="code"))
+
+
+@pytest.mark.parametrize(
+    ("model", "symbol", "read_next"),
+    [("graphnet", "u′", "u"), ("graphnet", "e′_ij", "e_ij"), ("weave", "p′_ij", "p_ij")],
+)
+def test_a_new_edge_or_global_state_is_the_one_that_the_next_layer_reads(model, symbol, read_next):
+    subject = star_subject(model, residual=True)
+    first, second = assert_rebuilds(Subject(subject.predictor, "leaf 0"))
+    (made,) = (one["value"] for one in first["quantities"] if one["symbol"] == symbol)
+    (read,) = (one["value"] for one in second["quantities"] if one["symbol"] == read_next)
+    assert np.any(made)
+    np.testing.assert_allclose(made, read, atol=1e-5)
+
+
+def test_a_deep_model_comes_a_few_layers_at_a_time():
+    subject = star_subject("gcn", depth=8).narrowed(first_layer=6, copy=0)
+    assert [sheet["title"] for sheet in assert_rebuilds(subject)] == ["Layer 7", "Layer 8"]
