@@ -62,6 +62,8 @@ def say_features(graph: Graph) -> str:
         count = counted(len(encoding.feature_names), "feature")
         sentences.append(f"Each node has {count}, from {_named(graph.node_table.features)}.")
     sentences.append(encoding.note or "")
+    if graph.inner is not None:
+        sentences.append("The nested model also reads the graph inside each node.")
     if graph.edge_table.features:
         sentences.append(f"Edge features: {_named(graph.edge_table.features)}.")
     return " ".join(filter(None, sentences))

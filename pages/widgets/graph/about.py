@@ -64,11 +64,10 @@ def _charts(graph: Graph) -> None:
 
 
 def _learning(desk: Desk) -> None:
-    lines = []
-    if mixing := remembered(homophily, desk.graph):
-        lines.append(f":small[**Homophily** {plain(say_homophily(mixing))}]")
-    lines.append(f":small[**Features** {plain(remembered(say_features, desk.graph))}]")
-    st.markdown("  \n".join(lines))
+    with st.container(key="graph-prose", gap="xsmall"):
+        if mixing := remembered(homophily, desk.graph):
+            st.markdown(f"**Homophily.** {plain(say_homophily(mixing))}")
+        st.markdown(f"**Features.** {plain(remembered(say_features, desk.graph))}")
     role_widgets(desk)
 
 

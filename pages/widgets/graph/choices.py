@@ -83,6 +83,17 @@ def choice_widgets(corrections: Corrections) -> None:
         st.button("Reset the choices", on_click=corrections.forget, type="tertiary")
 
 
+def layout_hint(corrections: Corrections) -> None:
+    """For a file that has never been read, so that nothing is known of its columns."""
+    st.selectbox(
+        "If it is a table, say what its rows are",
+        list(Layout),
+        index=None,
+        placeholder="Work it out",
+        **_bound(corrections, "layout", corrections.asked.layout),
+    )
+
+
 def _learning(corrections: Corrections) -> None:
     offered, label = corrections.offered, corrections.value("label")
     labels = [label] if isinstance(label, str) else list(label or ())

@@ -21,13 +21,16 @@ _DIRECTED = "graph/directed"
 
 def draw_panel(desk: Desk, picture: DeltaGenerator) -> None:
     surface, is_collection = Surface.of(desk), desk.graph.graph_count > 1
-    with picture:
+    # In a container of its own the canvas starts anew, and frames the graph clear of the tools.
+    with picture.container():
         surface.show(editable=not is_collection)
     if is_collection:
         _collection(desk)
         return
     model_strip(desk)
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    with st.container(
+        horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
+    ):
         surface.way_out()
         _direction(surface)
         column_tools(surface)

@@ -5,15 +5,16 @@ from collections.abc import Hashable
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from engine.graphs.readers import Reading, Upload
+from engine.graphs.readers import Choices, Reading, Upload
 from engine.workspace import archive
 from engine.workspace.candidates import file_job, saved_file_job
 from engine.workspace.desk import Desk
-from pages.widgets.graph.choices import Corrections, choice_widgets
+from pages.widgets.graph.choices import Corrections, choice_widgets, layout_hint
 from pages.widgets.graph.panels import refusable
 from pages.widgets.graph.preview import (
     PREVIEW_HEIGHT,
     decision_row,
+    has_failed,
     offer,
     opening_buttons,
     prepare,
@@ -95,7 +96,10 @@ def _read(
             preview_canvas(candidate.shown, height=PREVIEW_HEIGHT - REPORT_HEIGHT)
             show_report(reading)
             opening_buttons(desk, candidate.graph, own=True)
-    choice_widgets(corrections)
+    if corrections.understood != Choices():
+        choice_widgets(corrections)
+    elif has_failed():
+        layout_hint(corrections)
 
 
 def _saved_file(desk: Desk, picture: DeltaGenerator, file: Upload, identity: str) -> None:

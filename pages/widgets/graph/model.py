@@ -4,6 +4,7 @@ import streamlit as st
 
 from engine.errors import UserError
 from engine.figures.predictions import Predictions
+from engine.figures.tables import METRIC_TITLES, prediction_frame, say_score
 from engine.graphs.derived import Degree
 from engine.graphs.writers import csv_bytes
 from engine.graphs.writers.formats import file_stem
@@ -70,9 +71,6 @@ def _trained(desk: Desk, applied: AppliedRun) -> None:
         recomputed = "; degree features are recomputed" if _uses_degree(applied) else ""
         _say(f"{model}, frozen weights", f"Predictions follow your edits{recomputed}.")
     else:
-        wait_for_models()
-        from engine.figures.tables import METRIC_TITLES, say_score
-
         scores = [
             f"Test {_in_sentence(METRIC_TITLES[metric])} {say_score(metric, value)}"
             for metric, value in run.test.items()
@@ -98,8 +96,6 @@ def _download(applied: AppliedRun, predictions: Predictions) -> None:
     table = None if predictions.task == "link" else tables.get(predictions.task, graph.node_table)
 
     def content() -> bytes:
-        from engine.figures.tables import prediction_frame
-
         return csv_bytes(
             prediction_frame(graph, predictions, table.label_column if table else None)
         )

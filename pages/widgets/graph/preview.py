@@ -53,6 +53,11 @@ def prepare(
     return None
 
 
+def has_failed() -> bool:
+    future = st.session_state[_TRIAL].job.future
+    return bool(future.done() and not future.cancelled() and future.exception())
+
+
 def drop_trial() -> None:
     if trial := st.session_state.pop(_TRIAL, None):
         trial.job.cancel()

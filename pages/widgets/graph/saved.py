@@ -17,7 +17,7 @@ from pages.widgets.graph.panels import refusable
 from pages.widgets.graph.surface import Surface, leave_node
 from pages.widgets.text import plain
 
-_PER_PAGE = 5
+_PER_PAGE = 6
 _NAME = "graph/name"
 _DOOMED = "graph/to delete"
 _UPLOADS = "graph/library uploads"

@@ -16,7 +16,6 @@ from engine.workspace.desk import Desk
 from pages.widgets.canvas import Editor, graph_canvas
 from pages.widgets.graph.memory import remembered
 from pages.widgets.stage import STAGE_HEIGHT, desk_scene, stage
-from pages.widgets.text import plain
 
 _HOLDER = "graph/inside"
 _INNER_SELECTION = "graph/inner selection"
@@ -76,8 +75,7 @@ class Surface:
 
     def way_out(self) -> None:
         if self.holder is not None:
-            label = plain(f"Back to {self.desk.graph.name}")
-            st.button(label, on_click=leave_node, icon=":material/arrow_back:")
+            st.button("Back to the outer graph", on_click=leave_node, icon=":material/arrow_back:")
 
     def _title(self) -> str:
         outer = self.desk.graph

@@ -13,10 +13,10 @@ from engine.graphs.edits.window import edge_window, node_window
 from engine.graphs.layout import with_positions
 from engine.graphs.record import Graph
 from pages.widgets.graph.memory import remembered
-from pages.widgets.graph.panels import refusable
+from pages.widgets.graph.panels import PANEL_HEIGHT, refusable
 from pages.widgets.graph.surface import Surface
 
-_HEIGHT = 255
+_HEIGHT = PANEL_HEIGHT - 315
 _ATTEMPTS = "graph/table attempts"
 
 
