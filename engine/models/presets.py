@@ -1,6 +1,7 @@
 """Defaults that several architectures share, and named recipes. Validation data chose them all."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from engine.options import Value
 
@@ -38,3 +39,32 @@ def usual_presets(
         **dict.fromkeys(("texas", "cornell", "wisconsin"), _WEB_PAGES),
         **dict.fromkeys(("ba-shapes", "tree-cycles"), motifs),
     }
+
+
+@dataclass(frozen=True)
+class NamedPreset:
+    """A model with options that beat its defaults on one data set. Users ask for it by name."""
+
+    title: str
+    summary: str
+    dataset: str
+    model: str
+    changes: Preset
+
+
+NAMED_PRESETS = {
+    "cora-best": NamedPreset(
+        title="Best on Cora",
+        summary="CGNN, trained to agree with its own guesses on the nodes that have no label.",
+        dataset="cora",
+        model="cgnn",
+        changes={
+            "consistency": 1.0,
+            "time": 8.0,
+            "rate": 0.97,
+            "learn_rate": False,
+            "epochs": 200,
+            "patience": 0,
+        },
+    )
+}

@@ -68,6 +68,13 @@ _PAPER: Preset = {
     "epochs": 1000,
     "patience": 100,
 }
+_QUICKER: Preset = {
+    **_PAPER,
+    "learning_rate": 0.01,
+    "weight_decay": 1e-3,
+    "epochs": 400,
+    "keep_best": "score",
+}
 
 GAT = Architecture(
     name="gat",
@@ -80,5 +87,5 @@ GAT = Architecture(
     build=_build,
     reach=AttentionOptions.reach,
     uses=frozenset({"edges", "direction"}),
-    presets=usual_presets(_PAPER, counts_neighbours=False),
+    presets=usual_presets(_QUICKER, counts_neighbours=False) | {"cora": _PAPER},
 )
