@@ -126,7 +126,7 @@ def _trace_round(one: Round, graph: Graph, reads_types: bool) -> LayerTrace:
     return LayerTrace(
         title=one.title,
         has_attention=call.layer.has_attention,
-        aggregation=exchange and exchange.aggregation,
+        aggregation=None if exchange is None else exchange.aggregation,
         state=_array(state),
         messages=_messages(one, graph, reads_types),
         aggregate=_array(aggregate),

@@ -11,7 +11,14 @@ from engine.graphs.table import Categories
 from engine.tracing.trace import trace_node
 from engine.training.predictor import Predictor
 from engine.training.target import Target
-from tests.samples import labelled_table, quick_run, random_collection, with_inner_graphs
+from tests.samples import (
+    labelled_table,
+    quick_run,
+    random_collection,
+    random_graph,
+    with_edge_details,
+    with_inner_graphs,
+)
 
 RINGS_AND_STARS = random_collection(graphs=10)
 RING = RINGS_AND_STARS.member("g0")
@@ -113,3 +120,15 @@ def test_a_bag_shows_one_named_copy_at_a_time():
 def test_a_bag_of_ego_nets_opens_on_the_nodes_own():
     trace = ring_traces("subgraph-bag", policy="ego", radius=1)[1]
     assert trace.copies == ("round node 1", "round node 0", "round node 2")
+
+
+@pytest.mark.parametrize("model", ["graphnet", "weave", "rgcn"])
+@pytest.mark.parametrize("task", ["edge", "link"])
+def test_an_encoder_for_edges_or_links_traces_its_nodes(model, task):
+    predictor = Predictor(quick_run(with_edge_details(random_graph(1, edges=80)), model, task))
+    trace = trace_node(predictor, Target("n6"))
+    node = predictor.graph.node_row("n6")
+    for layer in trace.layers:
+        assert layer.messages
+        for message in layer.messages:
+            assert set(trace.graph.edges[:, message.edge_row]) == {message.source_row, node}

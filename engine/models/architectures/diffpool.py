@@ -1,5 +1,6 @@
 """Differentiable pooling into soft clusters (Ying et al., 2018)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -21,6 +22,11 @@ from engine.options import option
 
 _CHUNK = 16
 _SHRINK = 4
+_COARSE_READOUTS: dict[Readout, Callable[..., Tensor]] = {
+    "sum": torch.sum,
+    "mean": torch.mean,
+    "max": torch.amax,
+}
 
 
 @dataclass(frozen=True)
@@ -141,9 +147,6 @@ class DiffPool(nn.Module):
                 shares = self.coarse_assigners[index](level.states, level.adjacency).softmax(dim=2)
                 levels.append(_next_level(states, shares, level.adjacency))
         return self.decoder(torch.cat(readouts, dim=1)), levels
-
-
-_COARSE_READOUTS = {"sum": torch.sum, "mean": torch.mean, "max": torch.amax}
 
 
 def _through(blocks: nn.ModuleList, features: Features, graph: GraphTensors) -> Tensor:
