@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -87,6 +88,24 @@ class Probe:
         against = "" if self.rival is None else f" against {names[self.rival]}"
         return f"the log-odds of {names[self.chosen]}{against}"
 
+    def rng(self) -> np.random.Generator:
+        """Fresh from the question's seed, with other draws for each target and each method."""
+        question = self.question
+        purpose = f"{question.seed} {question.method.lower()} {question.target!r}"
+        return np.random.default_rng(list(purpose.encode()))
+
+    def edge_name(self, edge: int) -> str:
+        link = "→" if self.field.graph.directed else "–"
+        return link.join(self.node_name(node) for node in self.ends[:, edge].tolist())
+
+    def node_name(self, node: int) -> str:
+        graph, row = self.field.graph, int(self.node_rows[node])
+        name, node_id = graph.display_names[row], graph.node_ids[row]
+        return f"{name}{node_id}" if graph.molecular else name
+
+    def feature_name(self, feature: int) -> str:
+        return self.predictor.run.encoding.feature_names[int(self.features[feature])]
+
     def by_node(self, entry_scores: Tensor) -> Tensor:
         totals = entry_scores.new_zeros(len(self.node_rows))
         return totals.index_add(0, self.entry_nodes, entry_scores)
@@ -98,8 +117,7 @@ class Probe:
     def by_direction(self, arc_scores: Tensor) -> Tensor:
         """Shape (edges, 2): from the stored source to the target, and back."""
         totals = arc_scores.new_zeros(2 * len(self.edge_rows))
-        places = 2 * self.edge_of_arc + self._is_reversed
-        return totals.index_add(0, places, arc_scores).view(-1, 2)
+        return totals.index_add(0, self.direction_of_arc, arc_scores).view(-1, 2)
 
     def among_entries(self, feature_scores: Tensor) -> Tensor:
         """Share each feature's score among its entries, by size of value."""
@@ -126,7 +144,8 @@ class Probe:
         stored = torch.tensor(field.graph.edges[:, self.edge_rows.tolist()], device=graph.device)
         self.ends = torch.searchsorted(self.node_rows, stored.contiguous())
         """Shape (2, edges), as positions among the nodes."""
-        self._is_reversed = graph.edge_index[0, self.arcs] != self.ends[0, self.edge_of_arc]
+        is_reversed = graph.edge_index[0, self.arcs] != self.ends[0, self.edge_of_arc]
+        self.direction_of_arc = 2 * self.edge_of_arc + is_reversed
         self.whole_edges = torch.ones(len(self.edge_rows), device=graph.device)
         self.whole_arcs = torch.ones(len(self.arcs), device=graph.device)
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from engine.graphs.arrays import Ints
 from engine.training.predictor import Predictor
 from engine.training.target import Target
 
@@ -10,6 +11,12 @@ def sample_targets(predictor: Predictor, count: int, rng: np.random.Generator) -
     """Up to `count` distinct items of the predictor's graph."""
     graph, item = predictor.graph, predictor.task.item
     total = {"node": graph.node_count, "edge": graph.edge_count, "graph": graph.graph_count}[item]
+    return targets_at(predictor, rng.choice(total, min(count, total), replace=False))
+
+
+def targets_at(predictor: Predictor, rows: Ints) -> list[Target]:
+    """The items in these rows: of nodes, edges or graphs, as the task has it."""
+    graph, item = predictor.graph, predictor.task.item
     members, ids = graph.members, graph.node_ids
 
     def member_of(node: int) -> str | None:
@@ -23,4 +30,4 @@ def sample_targets(predictor: Predictor, count: int, rng: np.random.Generator) -
         source, target = graph.edges[:, row]
         return Target(link=(ids[source], ids[target]), graph=member_of(source))
 
-    return [target_at(row) for row in rng.choice(total, min(count, total), replace=False).tolist()]
+    return [target_at(row) for row in rows.tolist()]

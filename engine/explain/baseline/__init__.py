@@ -1,0 +1,1 @@
+"""What a real explanation has to beat."""

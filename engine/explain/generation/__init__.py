@@ -1,0 +1,1 @@
+"""Methods that explain a class by making a graph for it."""

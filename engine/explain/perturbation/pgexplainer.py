@@ -1,0 +1,168 @@
+"""PGExplainer (Luo et al., 2020).
+
+PyG's version scores an edge's two directions apart, and fits only node and graph predictions.
+"""
+
+from __future__ import annotations
+
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from engine.explain.budget import pass_seconds
+from engine.explain.declaration import MOST_FRAMES, Explainer, Findings, Report, Scores, Step
+from engine.explain.layers import at_nodes, watch
+from engine.explain.parts import milestones
+from engine.explain.perturbation.masks import mean_entropy, misfit
+from engine.explain.probe import Probe
+from engine.explain.result import Question
+from engine.explain.targets import sample_targets
+from engine.options import Options, option
+from engine.training.predictor import Predictor
+from engine.training.target import Target
+
+_WIDTH = 64
+_TEMPERATURES = (5.0, 2.0)
+_FORWARD_SECONDS = 2.5
+"""What all forward passes may cost. Backward passes and the mask network take a few times that."""
+
+
+@dataclass(frozen=True)
+class PGExplainerOptions(Options):
+    epochs: int = option(30, "Epochs", low=1, high=1000)
+    examples: int = option(
+        0,
+        "Examples",
+        "Predictions to learn from. 0 takes up to 24, as time allows.",
+        low=0,
+        high=500,
+    )
+    learning_rate: float = option(0.003, "Learning rate", low=1e-5, high=1, rare=True)
+    edge_cost: float = option(
+        0.005, "Cost of an edge", "Higher keeps fewer.", low=0, high=10, rare=True
+    )
+    sharpness: float = option(
+        0.1, "Sharpness", "Pushes the mask to 0 or 1.", low=0, high=100, rare=True
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Example:
+    probe: Probe
+    descriptions: Tensor
+    """Shape (2, edges, width): both ends' states and the target's, for each order of the ends."""
+
+    @classmethod
+    def of(cls, probe: Probe) -> _Example:
+        by_layer = [at_nodes(probe, visit, visit.states.detach()) for visit in watch(probe).visits]
+        # At length 1, the states of any model suit the same learning rate.
+        states = torch.cat([nn.functional.normalize(one, dim=1) for one in by_layer], dim=1)
+        ends = states[probe.ends]
+        others = ends.flip(0)
+        target = states[probe.field.anchors].mean(dim=0).expand_as(ends)
+        if probe.field.graph.directed:
+            ends, others = ends[:1].expand_as(ends), ends[1:].expand_as(ends)
+        return cls(probe, torch.cat([ends, others, target], dim=2))
+
+    def logits(self, masker: nn.Module) -> Tensor:
+        return masker(self.descriptions).mean(dim=0).flatten()
+
+
+@dataclass(frozen=True, eq=False)
+class _Trained:
+    examples: int
+    by_epoch: dict[int, nn.Module]
+
+
+_KEPT: WeakKeyDictionary[Predictor, tuple[Question, _Trained]] = WeakKeyDictionary()
+"""Training never looks at the target, so a predictor's last mask network serves the next one."""
+
+
+def _run(probe: Probe, options: PGExplainerOptions, report: Report) -> Findings:
+    if len(probe.edge_rows) == 0:
+        return Findings([Step("There is no edge to mask", Scores(probe.whole_edges))])
+    example, asked = _Example.of(probe), probe.question
+    named = probe.objective.names[probe.chosen] if asked.class_name or asked.versus else None
+    general = replace(asked, target=Target(), class_name=named)
+    kept = _KEPT.get(probe.predictor)
+    if kept is None or kept[0] != general:
+        examples = _examples(probe.predictor, general, options)
+        trained = _train(examples, example.descriptions, general.seed, options, report)
+        kept = _KEPT[probe.predictor] = general, trained
+    steps = []
+    with torch.no_grad():
+        for epoch, masker in kept[1].by_epoch.items():
+            mask = example.logits(masker).sigmoid()
+            prediction = probe.prediction(_masked(probe, mask))
+            caption = f"Epoch {epoch}, under the mask: {probe.describe(prediction)}"
+            steps.append(Step(caption, Scores(mask), prediction))
+    return Findings(
+        steps, notes=(f"The mask network learned from {kept[1].examples} predictions.",)
+    )
+
+
+def _examples(
+    predictor: Predictor, general: Question, options: PGExplainerOptions
+) -> list[_Example]:
+    rng = np.random.default_rng(general.seed)
+    examples, seconds, wanted = [], 0.0, options.examples or 24
+    for target in sample_targets(predictor, 4 * wanted, rng):
+        probe = Probe(predictor, replace(general, target=target))
+        if len(probe.edge_rows):
+            examples.append(_Example.of(probe))
+            seconds += 0 if options.examples else options.epochs * pass_seconds(probe)
+        if len(examples) == wanted or seconds > _FORWARD_SECONDS:
+            break
+    return examples
+
+
+def _train(
+    examples: list[_Example], like: Tensor, seed: int, options: PGExplainerOptions, report: Report
+) -> _Trained:
+    rng = torch.Generator().manual_seed(seed)
+    masker = nn.Sequential(nn.Linear(like.shape[2], _WIDTH), nn.ReLU(), nn.Linear(_WIDTH, 1))
+    for weight in masker.parameters():
+        nn.init.uniform_(weight, -(_WIDTH**-0.5), _WIDTH**-0.5, rng)
+    masker.to(like.device)
+    optimiser = torch.optim.Adam(masker.parameters(), lr=options.learning_rate, fused=True)
+    (hottest, coolest), by_epoch = _TEMPERATURES, {}
+    for epoch in range(1, options.epochs + 1):
+        temperature = hottest * (coolest / hottest) ** (epoch / options.epochs)
+        for example in examples:
+            logits = example.logits(masker)
+            noise = torch.rand(len(logits), generator=rng).logit(1e-6).to(like.device)
+            drawn = (logits + noise) / temperature
+            loss = (
+                misfit(example.probe, _masked(example.probe, drawn.sigmoid()))
+                + options.edge_cost * drawn.sigmoid().sum()
+                + options.sharpness * mean_entropy(drawn)
+            )
+            optimiser.zero_grad()
+            loss.backward()
+            optimiser.step()
+        if epoch in milestones(options.epochs, MOST_FRAMES):
+            by_epoch[epoch] = deepcopy(masker)
+        report(epoch / options.epochs)
+    return _Trained(len(examples), by_epoch)
+
+
+def _masked(probe: Probe, mask: Tensor) -> Tensor:
+    return probe.scaled_outputs(arcs=mask[probe.edge_of_arc][None])[0]
+
+
+PGEXPLAINER = Explainer(
+    name="pgexplainer",
+    title="PGExplainer",
+    family="perturbation",
+    summary="Trains one small network, on many predictions, to say from its ends' states whether "
+    "an edge is worth keeping.",
+    signed=False,
+    options=PGExplainerOptions,
+    run=_run,
+    scored=("edges",),
+    seeded=True,
+)
