@@ -119,7 +119,7 @@ def _build(options: LayerOptions, sizes: Sizes) -> nn.Module:
     return Stack(lambda in_width, width, _: HGNNLayer(in_width, width), options, sizes)
 
 
-_CITATIONS: dict[str, Value] = {"width": 16, "dropout": 0.5, "input_dropout": 0.5}
+_CITATIONS: dict[str, Value] = {"width": 64, "dropout": 0.5, "input_dropout": 0.5}
 
 HGNN = Architecture(
     name="hgnn",

@@ -123,6 +123,6 @@ SUBGRAPH_BAG = Architecture(
     tasks=frozenset({"graph"}),
     presets={
         "*": {"depth": 3, "dropout": 0.0, "normalisation": "layer", "head": "all"},
-        "mutag": {"epochs": 60, "patience": 25},
+        "mutag": {"normalisation": "batch", "epochs": 60, "patience": 25},
     },
 )
