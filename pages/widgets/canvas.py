@@ -22,13 +22,24 @@ from engine.graphs.record import Graph
 from engine.locations import app_folder
 
 _ASSETS = "hopscope-assets"
-_LOADER = """
-export default async (host) => {
-  const address = new URL(`${host.data.assets}/canvas/mount.js`, location.href);
+
+
+def loader(folder: str) -> str:
+    """The script of a component that lives in assets/<folder>/. Its data must hold "assets"."""
+    return f"""
+export default async (host) => {{
+  const address = new URL(`${{host.data.assets}}/{folder}/mount.js`, location.href);
   return (await import(address)).mount(host);
-};
+}};
 """
-_component = st.components.v2.component("hopscope_canvas", js=_LOADER)
+
+
+def assets_address() -> str:
+    base = st.get_option("server.baseUrlPath").strip("/")
+    return f"/{base}/{_ASSETS}" if base else f"/{_ASSETS}"
+
+
+_component = st.components.v2.component("hopscope_canvas", js=loader("canvas"))
 
 
 class _Assets(StaticFiles):
@@ -105,7 +116,6 @@ def graph_canvas(
 
     # A neighbourhood that was laid out by itself has no positions in the whole graph to change.
     placed = scene.graph.positions is not None or not too_large(scene.graph)
-    base = st.get_option("server.baseUrlPath").strip("/")
     settings = {
         "key": key,
         "height": height,
@@ -123,7 +133,7 @@ def graph_canvas(
         height=height,
         data={
             **asdict(scene_payload(scene)),
-            "assets": f"/{base}/{_ASSETS}" if base else f"/{_ASSETS}",
+            "assets": assets_address(),
             "settings": settings,
         },
         on_outbox_change=receive,

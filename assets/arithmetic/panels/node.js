@@ -63,6 +63,7 @@ export class Panel {
       derivation(sheet, link, { line, channel, depth: this.#depth, pick, open }),
       ledger(sheet, link, theme, { line, channel, pick }),
       detail?.value.length === line.value.length && oneNumber(sheet, link, { quantity: detail, channel, pick }),
+      box("remark hint", "Point at a symbol to find it in the graph. Click a number or a cell to see how it is made."),
     );
     const scrolled = fresh ? 0 : this.root.querySelector(".body").scrollTop;
     this.root.replaceChildren(this.#controls(), body);

@@ -82,7 +82,7 @@ export class Chrome {
       top: 34 + air,
       bottom: this.#legend.offsetHeight + palette + 8 + air,
       left: widthOf(".edit-tools") + 14 + air,
-      right: widthOf(".readout") + 14 + air,
+      right: widthOf(".readout.has-readings") + 14 + air,
     };
   }
 }

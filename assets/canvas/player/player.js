@@ -64,6 +64,8 @@ export class Player {
     this.timeline = animation && Object.assign(new Timeline(animation.steps), { speed });
     this.bar.hidden = !animation;
     this.readout.hidden = !animation?.steps.some(needsReadout);
+    // A scale alone is too small to be worth moving the graph aside.
+    this.readout.classList.toggle("has-readings", Boolean(animation?.steps.some((step) => step.readout.length)));
     if (!animation) return;
     const count = animation.steps.length;
     this.#scrubber.max = count;

@@ -25,6 +25,8 @@ from engine.tracing.rounds import _titles
 from engine.training.predictor import Predictor, ReceptiveField
 
 _MOST_MESSAGE_NUMBERS = 10**8
+_NUMBERS_ON_AN_ARC = 400
+"""What the hidden layers keep for each arc, roughly, however few the features are."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,10 +85,11 @@ def party(graph: Graph, row: int) -> Json:
 def compute(predictor: Predictor, holder: Graph, rows: Ints) -> Computation:
     field = predictor.field_round(holder, rows)
     features = predictor.run.encoding.feature_names
-    if field.inputs.graph.arc_count * len(features) > _MOST_MESSAGE_NUMBERS:
+    arcs = field.inputs.graph.arc_count
+    if arcs * max(len(features), _NUMBERS_ON_AN_ARC) > _MOST_MESSAGE_NUMBERS:
         raise UserError(
-            f"{field.inputs.graph.arc_count:,} messages are too many to follow one by one. "
-            "Select a node with fewer neighbours, or train a model with fewer layers."
+            f"This rests on {arcs:,} messages a layer, too many to follow one by one. Select a "
+            "node with fewer neighbours, or train a model that reaches fewer hops."
         )
     network = predictor.network()
     log = _log_passes(network)

@@ -25,7 +25,7 @@ _SECONDS_IN_ALL = 7.0
 
 
 def is_continuous(subject: Subject) -> bool:
-    return isinstance(subject.local.stages[0].call.layer, ContinuousLayer)
+    return any(isinstance(part, ContinuousLayer) for part in subject.network.modules())
 
 
 def diffusion_view(subject: Subject, channel: int | None = None) -> View:

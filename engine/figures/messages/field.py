@@ -59,7 +59,9 @@ def _hops(subject: Subject) -> Ints:
     """-1 beyond the field. Hyperedges and inverse relations bring in senders that no arcs do."""
     field = subject.local.field
     hops = np.full(subject.graph.node_count, -1)
-    hops[field.inputs.graph.node_rows.numpy()] = field.hops.numpy()
+    hops[subject.row] = 0
+    if subject.reaches_everywhere or subject.predictor.reach is not None:
+        hops[field.inputs.graph.node_rows.numpy()] = field.hops.numpy()
     for count, (stage, rounds) in enumerate(reversed(subject.visits.items()), start=1):
         if (exchange := rounds[0].exchange) is not None:
             senders = stage.rows[exchange.edge_index[0, rounds[0].needed_arcs].numpy()]
@@ -72,13 +74,13 @@ def reach_note(subject: Subject) -> str:
     predictor, name = subject.predictor, subject.name
     if predictor.reach == 0:
         return f"This model ignores edges: only the features of {name} itself decide its state."
-    if not any(stage.call.exchanges for stage in subject.local.stages):
+    if not subject.passes_messages:
         return "This model passes no messages along edges: it filters the whole graph at once."
     for stage in subject.visits:
         if stage.call.kept_rows is not None and subject.row not in stage.call.kept_rows:
             return f"Pooling drops {name} after “{stage.title}”, so its story ends there."
     if subject.copies:
         return "This model works on altered copies of the graph, and these are one copy’s numbers."
-    if predictor.reach is None:
-        return f"This model reaches everywhere: nodes beyond any fixed number of hops can affect {name}."
+    if subject.reaches_everywhere:
+        return f"This model reaches everywhere: even far nodes can affect {name}."
     return ""

@@ -16,6 +16,8 @@ from engine.figures.messages.view import View
 from engine.figures.style import NodeStyle
 from engine.figures.wire import Json
 from engine.graphs.arrays import Floats, Ints
+from engine.models.architectures.subgraph_bag import SubgraphBag
+from engine.models.layer import message_passers
 from engine.models.quantities import Mapped, as_array
 
 MOST_ROWS = 12
@@ -48,9 +50,11 @@ class _Matrix:
 
 def has_matrix_form(subject: Subject) -> bool:
     """Whether each sender passes the same vector to all, and what arrives is added up."""
-    uses, exchanges = subject.predictor.architecture.uses, subject.local.stages[0].call.exchanges
-    is_linear = bool(exchanges) and exchanges[0].aggregation in ("sum", "mean")
-    return is_linear and not uses & {"edge types", "hyperedges"} and not subject.copies
+    network, uses = subject.network, subject.predictor.architecture.uses
+    reductions = {passer.aggr for passer in message_passers(network)}
+    is_linear = bool(reductions) and reductions <= {"add", "sum", "mean"}
+    is_one_graph = not isinstance(network, SubgraphBag)
+    return is_linear and is_one_graph and not uses & {"edge types", "hyperedges"}
 
 
 def matrix_view(subject: Subject) -> View:

@@ -30,4 +30,9 @@ def one_node(subject: Subject) -> View:
         cues.append({"sheet": len(sheets) - 1, "phase": "result"})
     everyone = subject.graph.node_ids[:_MOST_LIT_AS_GLOBAL]
     panel = {"kind": "node", "sheets": sheets, "cues": cues, "everyone": everyone}
-    return View(Animation(tuple(steps)), panel, field.focus, reach_note(subject))
+    return View(
+        Animation(tuple(steps), backdrop=0.4 if subject.graph.molecular else 0.2),
+        panel,
+        field.focus,
+        reach_note(subject),
+    )

@@ -28,7 +28,7 @@ Level = tuple[Page, list[Step]]
 
 
 def pools(subject: Subject) -> bool:
-    return isinstance(subject.local.network, DiffPool | SAGPool | SortPool)
+    return isinstance(subject.network, DiffPool | SAGPool | SortPool)
 
 
 def pooling_view(subject: Subject, positions: Floats) -> View:
@@ -113,6 +113,7 @@ def _merging(subject: Subject, network: DiffPool, positions: Floats) -> Iterator
         used, first = np.unique(item_of_node, return_index=True)
         pins = tuple(Pin(int(row), clusters[one]) for one, row in zip(used, first, strict=True))
         caption = f"{title} · Clusters merge, and edges between them add up"
+        edges = EdgeStyle(rows=np.flatnonzero(np.not_equal(*item_of_node[subject.graph.edges])))
         steps.append(Step(caption, 2.6, NodeStyle(fill=fill, places=places), edges, pins=pins))
         remark = (
             "Each row’s shares sum to 1. The model pools by all of them; the picture sends each "
@@ -175,7 +176,7 @@ def _huddled(cluster_of_node: Ints, places: Floats, positions: Floats) -> Floats
         angle, rows = bearings[order[0]] + 2 * np.pi * rank / len(order), members[cluster]
         middle = centre + 0.75 * half * [np.cos(angle), np.sin(angle)] * (len(order) > 1)
         turns = np.arange(len(rows))
-        radii = 0.3 * half.max() * np.sqrt(turns / len(places))
+        radii = 0.2 * half.max() * np.sqrt(turns / len(places))
         spiral = np.column_stack([np.cos(_GOLDEN_ANGLE * turns), np.sin(_GOLDEN_ANGLE * turns)])
         huddled[rows] = middle + radii[:, None] * spiral
     return huddled

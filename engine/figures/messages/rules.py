@@ -253,7 +253,10 @@ def _(self: GraphNetBlock, node: Receiver) -> Quantity:
 
     if self.global_update is not None:
         arcs, nodes, _ = node.passes(self.global_update)[0].given[0].chunk(3)
-        means = Given.of("ē′", "mean edge state", arcs), Given.of("h̄′", "mean node state", nodes)
+        means = (
+            Given.of("e′_mean", "mean edge state", arcs),
+            Given.of("h′_mean", "mean node state", nodes),
+        )
         result = linear(self.global_update, joined(*means, whole), "U")
         result = result + whole if self.options.residual else result
         node.note(applied("ReLU", result).named("u′", "new global state"))

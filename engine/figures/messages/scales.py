@@ -35,7 +35,7 @@ class _Scale:
 
 
 def has_scales(subject: Subject) -> bool:
-    return isinstance(subject.local.stages[0].call.layer, LanczosLayer)
+    return any(isinstance(part, LanczosLayer) for part in subject.network.modules())
 
 
 def scales_view(subject: Subject) -> View:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from torch import nn
 
 from engine.errors import UserError
 from engine.figures.messages.computation import (
@@ -20,6 +21,8 @@ from engine.figures.predictions import say_prediction
 from engine.figures.wire import Json
 from engine.graphs.arrays import Ints
 from engine.graphs.record import Graph
+from engine.models.layer import message_passers
+from engine.options import Options
 from engine.tracing.copies import Copy, copies_holding
 from engine.tracing.rounds import Round, rounds_of
 from engine.training.predictor import Predictor
@@ -40,6 +43,27 @@ class Subject:
     copy: int = 0
     """Which of `copies` to follow."""
 
+    def __post_init__(self) -> None:
+        if reason := self.predictor.why_no_messages:
+            raise UserError(reason)
+
+    @cached_property
+    def network(self) -> nn.Module:
+        """To tell what kind of model this is, without running it."""
+        return self.predictor.network()
+
+    @property
+    def passes_messages(self) -> bool:
+        return bool(message_passers(self.network))
+
+    @property
+    def reaches_everywhere(self) -> bool:
+        """A model that crosses hyperedges or goes against arcs has no `reach`, yet stays local."""
+        architecture = self.predictor.architecture
+        local_reach = architecture.local_reach
+        is_bounded = local_reach is not None and local_reach(self._options) is not None
+        return self.predictor.reach is None and not is_bounded
+
     @cached_property
     def graph(self) -> Graph:
         return holder_of(self.predictor, self.member)
@@ -55,8 +79,6 @@ class Subject:
     @cached_property
     def local(self) -> Computation:
         """The pass on the node's receptive field."""
-        if reason := self.predictor.why_no_messages:
-            raise UserError(reason)
         rows = np.array([self.row])
         if self.predictor.reach is not None:
             return compute(self.predictor, self.graph, rows)
@@ -65,9 +87,11 @@ class Subject:
 
     @property
     def rule(self) -> str:
-        architecture = self.predictor.architecture
-        options = architecture.options.picked_from(self.predictor.run.settings.options)
-        return architecture.rule_for(options)
+        return self.predictor.architecture.rule_for(self._options)
+
+    @property
+    def _options(self) -> Options:
+        return self.predictor.architecture.options.picked_from(self.predictor.run.settings.options)
 
     def narrowed(self, first_layer: int, copy: int) -> Subject:
         """Itself, with all that it has worked out, unless the choice differs."""

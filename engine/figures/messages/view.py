@@ -26,6 +26,10 @@ class View:
     def on(self, scene: Scene) -> Scene:
         focus = None if scene.graph.molecular else self.focus
         nodes = NodeStyle() if self.repaints else scene.nodes
+        moves = (step.nodes and step.nodes.places is not None for step in self.animation.steps)
+        if any(moves):
+            # Atoms that leave their places no longer make a structural formula.
+            scene = replace(scene, graph=replace(scene.graph, molecular=False))
         return replace(scene, nodes=nodes, animation=self.animation, focus=focus)
 
 

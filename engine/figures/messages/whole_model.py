@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -29,38 +31,52 @@ from engine.models.sparse import to_dense
 from engine.tracing.traffic import traffic_of
 
 _MOST_NODES = 5000
-_NODES_OF_A_LARGE_GRAPH = 300
+_MOST_EDGES = 60_000
+_NODES_OF_A_LARGE_GRAPH = 100
 _ROWS_LISTED = 34
 _CHANNELS_IN_ALL = 96
 _ROUNDS_PLAYED = 3
 _POWER_STEPS = 12
 
 
+@dataclass(frozen=True, eq=False)
+class _Film:
+    """All that does not depend on the selected node."""
+
+    rows: Ints
+    stages: tuple[Stage, ...]
+    tables: list[Floats]
+    """The features, then each layer's output, for `rows`."""
+    steps: list[Step]
+    table_of_step: list[int]
+
+
 def whole_model(subject: Subject) -> View:
-    graph, note = subject.graph, reach_note(subject) if not subject.predictor.reach else ""
-    if graph.node_count <= _MOST_NODES:
-        rows, computation = (
-            np.arange(graph.node_count),
-            whole_pass(subject.predictor, subject.member),
-        )
+    graph, note = subject.graph, "" if subject.passes_messages else reach_note(subject)
+    if graph.node_count <= _MOST_NODES and graph.edge_count <= _MOST_EDGES:
+        computation = whole_pass(subject.predictor, subject.member)
     else:
         rows = np.sort(subject.nearest(_NODES_OF_A_LARGE_GRAPH))
         computation = compute(subject.predictor, graph, rows)
-        note = (
-            f"The graph is large, so this follows the {len(rows)} nodes nearest to {subject.name}."
-        )
-    stages = computation.stages[subject.first_layer :][:LAYERS_AT_ONCE]
-    tables = [_features(computation, rows), *(_outputs(stage, rows) for stage in stages)]
-    painter = _Painter(rows)
-    steps, cues = [Step("Each node starts with its features", 1.2, painter.paint(tables[0]))], [0]
+        note = f"The graph is large, so this follows the {len(rows)} nodes nearest {subject.name}."
+    film = _film(computation, subject.first_layer)
+    steps = (*film.steps, Step(subject.verdict, 1.2, NodeStyle(rows=film.rows)))
+    panel = _panel(subject, computation, film)
+    return View(Animation(steps, backdrop=0.45), panel, note=note, rule=subject.rule)
+
+
+@lru_cache(maxsize=1)
+def _film(computation: Computation, first_layer: int) -> _Film:
+    field, stages = computation.field, computation.stages[first_layer:][:LAYERS_AT_ONCE]
+    rows = field.inputs.graph.node_rows[field.anchors].numpy()
+    features = to_dense(field.inputs.features)[field.anchors].numpy()
+    tables, painter = [features, *(_outputs(stage, rows) for stage in stages)], _Painter(rows)
+    steps, cues = [Step("Each node starts with its features", 1.2, painter.paint(features))], [0]
     for column, stage in enumerate(stages, start=1):
         for step in _layer_steps(stage, painter, tables[column]):
             steps.append(step)
             cues.append(column)
-    steps.append(Step(subject.verdict, 1.2, NodeStyle(rows=rows)))
-    panel = _panel(subject, computation, stages, rows, tables) | {"cues": [*cues, len(stages)]}
-    animation = Animation(tuple(steps), backdrop=0.45)
-    return View(animation, panel, note=note, rule=subject.rule)
+    return _Film(rows, stages, tables, steps, cues)
 
 
 class _Painter:
@@ -115,12 +131,6 @@ def _layer_steps(stage: Stage, painter: _Painter, outputs: Floats) -> Iterator[S
     yield Step(caption, 1.4, painter.paint(outputs), edges, readout=readout)
 
 
-def _features(computation: Computation, rows: Ints) -> Floats:
-    inputs = computation.field.inputs
-    slots = np.searchsorted(inputs.graph.node_rows.numpy(), rows)
-    return to_dense(inputs.features).numpy()[slots]
-
-
 def _outputs(stage: Stage, rows: Ints) -> Floats:
     """NaN for a node that pooling has dropped, and the mean for one that is in several copies."""
     outputs = as_array(stage.call.output)
@@ -133,13 +143,8 @@ def _outputs(stage: Stage, rows: Ints) -> Floats:
     return totals / np.where(counts > 0, counts, np.nan)[:, None]
 
 
-def _panel(
-    subject: Subject,
-    computation: Computation,
-    stages: tuple[Stage, ...],
-    rows: Ints,
-    tables: list[Floats],
-) -> Json:
+def _panel(subject: Subject, computation: Computation, film: _Film) -> Json:
+    stages, rows, tables = film.stages, film.rows, film.tables
     shown = np.sort(subject.nearest(_ROWS_LISTED))
     label = subject.graph.node_table.label_column
     if isinstance(label, Categories):
@@ -167,4 +172,5 @@ def _panel(
         "selected": subject.node,
         "nodeCount": subject.graph.node_count,
         "columns": columns,
+        "cues": [*film.table_of_step, len(stages)],
     }

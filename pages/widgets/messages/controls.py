@@ -76,7 +76,7 @@ def _topics(desk: Desk) -> tuple[_Topic, ...]:
 
 
 def _passes_messages(subject: Subject) -> bool:
-    return bool(subject.local.stages[0].call.exchanges)
+    return subject.passes_messages
 
 
 def _can_be_sampled(subject: Subject) -> bool:

@@ -49,13 +49,13 @@ def rows_of(subject, parties):
 def test_every_view_that_suits_a_model_can_be_sent_to_the_page(case):
     predictor = predictor_of(case)
     target = busiest_node(predictor.graph)
-    subject = Subject(predictor, target.node, target.graph)
     if predictor.why_no_messages:
         with pytest.raises(UserError, match="passes no messages"):
-            one_node(subject)
+            Subject(predictor, target.node)
         return
+    subject = Subject(predictor, target.node, target.graph)
     views = [one_node(subject), whole_model(subject)]
-    views += [tree_view(subject)] if subject.local.stages[0].call.exchanges else []
+    views += [tree_view(subject)] if subject.passes_messages else []
     views += [matrix_view(subject)] if has_matrix_form(subject) else []
     if pools(subject):
         views.append(pooling_view(subject, np.eye(subject.graph.node_count, 2)))

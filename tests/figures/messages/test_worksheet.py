@@ -23,7 +23,7 @@ def assert_rebuilds(subject):
     calls = record(predictor.network(), inputs)
     sheets = as_sent(one_node(subject).panel)["sheets"]
     assert sheets
-    for sheet, (stage, rounds) in zip(sheets, subject.shown_visits.items(), strict=True):
+    for sheet, stage in zip(sheets, subject.shown_visits, strict=True):
         call = calls[subject.local.stages.index(stage)]
         is_node = call.graph.node_rows == subject.row
         if call.graph.copies is not None:
