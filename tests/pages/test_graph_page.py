@@ -113,7 +113,7 @@ def test_a_transform_keeps_the_saved_original_and_can_be_undone(desk):
 def test_a_member_is_edited_as_a_copy(desk):
     desk.open_graph(ODD_GRAPHS["molecules"](), own=True)
     original = desk.bookmarks.graph_entry
-    show("Gallery").button(key="graph/card/2").click().run()
+    show("Gallery").button(key="graph/show/2").click().run()
     press(show("Draw"), "Edit a copy of this graph")
     assert (desk.graph.graph_count, desk.graph.node_count) == (1, 7)
     assert desk.library.load(original).graph_count == 3

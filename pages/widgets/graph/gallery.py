@@ -23,7 +23,7 @@ def gallery_panel(desk: Desk, picture: DeltaGenerator) -> None:
     members, predictions = desk.graph.members, current_predictions(desk)
     assert members is not None
     with st.container():
-        if desk.training or desk.applied is None:
+        if desk.training or desk.applied is None or desk.training_error:
             model_strip(desk)
     gallery = Gallery(members, predictions if predictions and predictions.task == "graph" else None)
     shelves = gallery.shelves()
@@ -55,7 +55,7 @@ def _card(desk: Desk, card: Card, place: int) -> None:
         st.image(picture, width="stretch", alt=f"Graph {card.id}")
         st.button(
             "  \n".join(lines),
-            key=f"graph/card/{place}",
+            key=f"graph/show/{place}",
             on_click=desk.show_member,
             args=(card.id,),
             type="tertiary",
