@@ -19,6 +19,9 @@ def main() -> None:
             page("messages", "Messages"),
             page("attention", "Attention"),
         ],
+        "Explain": [
+            page("explain", "Explain"),
+        ],
     }
     run_page(st.navigation(groups, position="top"))
 

@@ -9,9 +9,11 @@ import typer
 
 from engine.cli import arguments
 from engine.cli.output import print_json, print_notes, print_table, progress_bar
+from engine.errors import UserError
 
 if TYPE_CHECKING:
-    from engine.explain.result import Explanation
+    from engine.explain.checks.evidence import Assessment
+    from engine.figures.explanations.scenes import Picture
 
 _ROWS_SHOWN = 10
 
@@ -27,64 +29,98 @@ def explain(
         str | None, typer.Option("--class", help="By default the predicted.")
     ] = None,
     versus: Annotated[str | None, typer.Option(help="Ask why not this class.")] = None,
+    check: Annotated[bool, typer.Option("--check", help="Test it, and give a verdict.")] = False,
+    data: Annotated[str | None, typer.Option(help="Apply the model to this other graph.")] = None,
+    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Save every score.")] = None,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save an HTML report.")
+    ] = None,
     seed: arguments.Seed = 0,
     device: arguments.Device = "cpu",
     as_json: arguments.AsJson = False,
 ) -> None:
     """Explain predictions. A method's options are flags too: see `hopscope options METHOD`."""
+    from engine.explain.checks.verdict import assess
+    from engine.explain.declaration import EXPLAINERS
     from engine.explain.explain import explain as explain_one
     from engine.explain.result import Question
-    from engine.training.predictor import Predictor
-    from engine.workspace.archive import load_run
+    from engine.figures.explanations.report import Provenance, html_report
+    from engine.figures.explanations.scenes import Picture
+    from engine.figures.explanations.tables import export_frame
+    from engine.graphs.writers.spreadsheet import csv_bytes
+    from engine.training.predictor import Predictor, transfer
+    from engine.training.target import Target
+    from engine.workspace.archive import fingerprint, load_run
 
     words, flags = arguments.split_flags([run_file, *context.args])
-    run = load_run(Path(arguments.one_word(words, "run file")))
-    predictor = Predictor(run, device=device)
-    explanations = []
-    for target in arguments.targets_of(run, ids, links, member):
+    run_file = arguments.one_word(words, "run file")
+    run = load_run(Path(run_file))
+    predictor = (
+        transfer(run, arguments.load_data(data), device) if data else Predictor(run, device=device)
+    )
+    of_class = not (EXPLAINERS[method].scored or ids or links or member)
+    answers = []
+    for target in [Target()] if of_class else arguments.targets_of(run, ids, links, member):
         question = Question(target, method, seed, class_name, versus, tuple(flags.items()))
         with progress_bar("Explaining") as advance:
-            explanations.append(explain_one(predictor, question, advance))
+            explanation = explain_one(predictor, question, advance)
+        with progress_bar("Checking") as advance:
+            assessment = assess(predictor, explanation, advance) if check else None
+        picture = Picture(target.holder(predictor.graph), run.objective, explanation)
+        answers.append((picture, assessment))
+    if csv:
+        _save(csv, csv_bytes(export_frame([picture for picture, _ in answers])))
+    if report:
+        other_graph = ("--data", data) if data else ()
+        provenance = Provenance(fingerprint(predictor.graph), Path(run_file).name, other_graph)
+        _save(report, html_report(run, answers, provenance))
     if as_json:
-        print_json({"explanations": [_entry(explanation) for explanation in explanations]})
+        print_json({"explanations": [_entry(*answer) for answer in answers]})
     else:
-        for explanation in explanations:
-            _print_tables(explanation)
+        for answer in answers:
+            _print_answer(*answer)
 
 
-def _entry(explanation: Explanation) -> dict[str, Any]:
-    from engine.explain.explain import strongest_first
+def _save(path: Path, content: bytes) -> None:
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        raise UserError(f"'{path}' cannot be written: {error.strerror}.") from error
 
-    ends, edge_scores = explanation.edge_ends, explanation.edge_scores
-    return {
-        "target": str(explanation.question.target),
-        "class": explanation.class_name,
-        "quantity": explanation.quantity,
-        "edges": [
-            {"source": ends[row][0], "target": ends[row][1], "score": float(edge_scores[row])}
-            for row in strongest_first(edge_scores)
-        ],
-        "nodes": [
-            {"id": explanation.node_ids[row], "score": float(explanation.node_scores[row])}
-            for row in strongest_first(explanation.node_scores)
-        ],
-        "features": [
-            {
-                "name": explanation.feature_names[row],
-                "score": float(explanation.feature_scores[row]),
-            }
-            for row in strongest_first(explanation.feature_scores)
-        ],
-        "verdict": None,
-        "notes": explanation.notes,
+
+def _entry(picture: Picture, assessment: Assessment | None) -> dict[str, Any]:
+    from engine.figures.explanations.documents import assessment_document, explanation_document
+
+    return explanation_document(picture) | assessment_document(assessment)
+
+
+def _print_answer(picture: Picture, assessment: Assessment | None) -> None:
+    from engine.figures.explanations.names import edge_name
+    from engine.figures.explanations.tables import parts_with_scores, score_frame, walk_frame
+    from engine.figures.explanations.wording import method_notes, repeat_lines, trial_lines
+
+    explanation, objective = picture.explanation, picture.objective
+    print_notes([f"{picture.headline}.", ""])
+    frames = {
+        f"Strongest {part}, by their scores for {explanation.quantity}": score_frame(
+            picture, part, _ROWS_SHOWN, assessment
+        )
+        for part in parts_with_scores(explanation)
     }
-
-
-def _print_tables(explanation: Explanation) -> None:
-    entry = _entry(explanation)
-    print_notes([f"Target {entry['target']}: scores for {explanation.quantity}.", ""])
-    for part in ("edges", "nodes", "features"):
-        if rows := entry[part][:_ROWS_SHOWN]:
-            title = f"Strongest {len(rows)} of {len(entry[part])} {part}"
-            print_table(title, list(rows[0]), (list(row.values()) for row in rows))
-    print_notes(explanation.notes)
+    if explanation.walks:
+        frames["Strongest walks"] = walk_frame(picture)
+    for title, frame in frames.items():
+        print_table(title, list(frame.columns), frame.astype(object).to_numpy().tolist())
+    if (grown := explanation.grown) is not None:
+        edges = ([edge_name(grown, row)] for row in range(grown.edge_count))
+        print_table("The graph that was grown", ["Edge"], edges)
+    print_notes(method_notes(explanation, objective))
+    if assessment is None:
+        return
+    print_notes(["", f"Verdict: {assessment.verdict}. {assessment.sentence}"])
+    print_notes([assessment.caveat or ""])
+    for trial in assessment.trials:
+        repeats = repeat_lines(assessment) if trial.part == assessment.part else ()
+        print_table(
+            f"Test of the {trial.part}", ("", ""), [*trial_lines(trial, objective), *repeats]
+        )

@@ -4,7 +4,18 @@ import sys
 
 import typer
 
-from engine.cli import catalogue, compare, explain, inspect, predict, serve, trace, train
+from engine.cli import (
+    catalogue,
+    compare,
+    explain,
+    inspect,
+    leaderboard,
+    predict,
+    serve,
+    spectrum,
+    trace,
+    train,
+)
 from engine.cli.arguments import TAKES_OPTION_FLAGS, TakesPairs
 from engine.errors import UserError
 
@@ -21,7 +32,9 @@ app.command()(inspect.inspect)
 app.command(context_settings=TAKES_OPTION_FLAGS)(train.train)
 app.command(cls=TakesPairs)(predict.predict)
 app.command()(trace.trace)
+app.command()(spectrum.spectrum)
 app.command(cls=TakesPairs, context_settings=TAKES_OPTION_FLAGS)(explain.explain)
+app.command()(leaderboard.leaderboard)
 app.command(context_settings=TAKES_OPTION_FLAGS)(compare.compare)
 
 

@@ -11,7 +11,7 @@ from engine.explain.declaration import EXPLAINERS, Report, Scores, Step
 from engine.explain.probe import Probe
 from engine.explain.result import Explanation, Frame, Question, Scored
 from engine.explain.targets import sample_targets
-from engine.graphs.arrays import Floats, Ints
+from engine.graphs.arrays import Ints
 from engine.training.device import fix_randomness
 from engine.training.predictor import Predictor
 from engine.training.target import Target
@@ -64,10 +64,6 @@ def explain(predictor: Predictor, question: Question, report: Report | None = No
         partial=findings.partial,
         counterfactual=findings.counterfactual,
     )
-
-
-def strongest_first(scores: Floats) -> list[int]:
-    return np.argsort(-np.abs(scores), kind="stable").tolist()
 
 
 def _with_target(predictor: Predictor, question: Question) -> Question:

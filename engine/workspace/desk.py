@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from engine.errors import UserError
-from engine.explain.result import Explanation, Question
+from engine.explain.result import Question
 from engine.figures.scene import Selection
 from engine.graphs.edits import Edit, History, MoveNodes, empty_graph
 from engine.graphs.layout import with_positions
@@ -18,14 +18,14 @@ from engine.graphs.record import Graph
 from engine.training.progress import TrainingProgress
 from engine.training.run import Run
 from engine.workspace.applied import AppliedRun
-from engine.workspace.jobs import TrainingRequest, explain_job, train_job
+from engine.workspace.inquiry import Inquiry
+from engine.workspace.jobs import TrainingRequest, train_job
 from engine.workspace.storage import Bookmarks, DeskStorage
 from engine.workspace.workers import Job, Workers
 
 if TYPE_CHECKING:
     from engine.workspace.comparison import Comparison
 
-_KEPT_EXPLANATIONS = 12
 _TELLING_DEGREE = 4
 
 
@@ -42,12 +42,12 @@ class Desk:
         self.request = TrainingRequest()
         self.training_error: str | None = None
         self.comparison: Comparison | None = None
-        self._explanations: dict[Question, Job[float, Explanation]] = {}
+        self.inquiry: Inquiry | None = None
         restored = self._storage.restore()
         self.is_new = restored is None
         self.bookmarks, graph, run = restored or (Bookmarks(), empty_graph(), None)
         self.history = History(graph)
-        self.applied = run and AppliedRun(run, graph)
+        self._apply(run)
         if run is not None:
             self.request = TrainingRequest.to_repeat(run)
         self._refresh_shown()
@@ -176,23 +176,9 @@ class Desk:
         if previous is not None:
             previous.batch.cancel()
 
-    def explain(self, question: Question) -> Job[float, Explanation]:
-        """The job that answers this question, started now unless it has been asked already."""
-        with self.lock:
-            assert self.run is not None
-            if question not in self._explanations:
-                recent = list(self._explanations.items())[-_KEPT_EXPLANATIONS:]
-                self._forget_explanations()
-                self._explanations = {old: job for old, job in recent if not job.future.cancelled()}
-                job = self.workers.start(explain_job, self.run, self.graph, question)
-                self._explanations[question] = job
-            self._mark(question=question)
-            return self._explanations[question]
-
-    def explain_again(self, question: Question) -> None:
-        """Let a cancelled or failed explanation be asked for once more."""
-        with self.lock:
-            self._explanations.pop(question, None)
+    def ask(self, question: Question, beside: tuple[str, ...]) -> None:
+        """Remember what is being explained, and which other methods are shown beside it."""
+        self._mark(question=question, methods_beside=beside)
 
     def _begin(self, graph: Graph, run: Run | None, bookmarks: Bookmarks) -> None:
         self.cancel_training()
@@ -227,12 +213,9 @@ class Desk:
 
     def _apply(self, run: Run | None) -> None:
         self.applied = run and AppliedRun(run, self.graph)
-        self._forget_explanations()
-
-    def _forget_explanations(self) -> None:
-        for job in self._explanations.values():
-            job.cancel()
-        self._explanations = {}
+        if self.inquiry is not None:
+            self.inquiry.close()
+        self.inquiry = run and Inquiry(self.workers, run, self.graph)
 
     def _mark(self, **changes: Any) -> None:
         with self.lock:

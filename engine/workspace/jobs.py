@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import count
 
-from engine.explain.result import Explanation, Question
 from engine.graphs.record import Graph
+from engine.models.own import OWN_MODEL
 from engine.options import Value
 from engine.training.progress import ProgressCallback
 from engine.training.run import Run
@@ -28,6 +28,8 @@ class TrainingRequest:
     @classmethod
     def to_repeat(cls, run: Run) -> TrainingRequest:
         settings = run.settings
+        if settings.model == OWN_MODEL:
+            return cls(task=settings.task)
         return cls(settings.model, settings.task, settings.seed, settings.options)
 
 
@@ -37,12 +39,3 @@ def train_job(graph: Graph, request: TrainingRequest, report: ProgressCallback) 
 
     settings = choose_settings(graph, request.model, request.task, request.seed, request.changes)
     return train_with_baselines(graph, settings, request.device, report)
-
-
-def explain_job(
-    run: Run, graph: Graph, question: Question, report: Callable[[float], None]
-) -> Explanation:
-    from engine.explain.explain import explain
-    from engine.training.predictor import Predictor
-
-    return explain(Predictor(run, graph), question, report)

@@ -27,6 +27,7 @@ class Bookmarks:
     member: str | None = None
     selection: Selection = Selection()  # noqa: RUF009  (frozen, so safe to share)
     question: Question | None = None
+    methods_beside: tuple[str, ...] = ()
 
 
 class DeskStorage:

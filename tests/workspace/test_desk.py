@@ -66,11 +66,11 @@ def test_a_diverging_run_names_its_cause_and_keeps_the_old_run(desk):
 
 def test_an_explanation_is_reused_until_the_graph_changes(desk):
     question = Question(Target("n3"), "integrated-gradients")
-    job = desk.explain(question)
+    job = desk.inquiry.explain(question)
     assert "n3" in job.result().node_ids
-    assert desk.explain(question) is job
+    assert desk.inquiry.explain(question) is job
     desk.edit(DeleteEdges((5,)))
-    assert desk.explain(question) is not job
+    assert desk.inquiry.explain(question) is not job
 
 
 def test_a_drag_in_one_member_of_a_collection_is_kept(desk):

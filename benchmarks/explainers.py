@@ -1,0 +1,147 @@
+"""Ranks every explainer on five data sets, and writes docs/benchmarks/explainers.md."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import math
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+
+from benchmarks.page import machine, table, write_page
+from engine.explain.checks.evidence import LEVEL
+from engine.explain.checks.verdict import assess, is_slow
+from engine.explain.declaration import EXPLAINERS
+from engine.explain.explain import explain
+from engine.explain.result import Question
+from engine.explain.survey.leaderboard import Standing, attempts, leaderboard_targets, standings
+from engine.graphs.datasets import DATASETS, load_dataset
+from engine.locations import home_folder
+from engine.training.predictor import Predictor
+from engine.training.settings import choose_settings
+from engine.training.train import train
+
+DATA = ("ba-shapes", "tree-cycles", "ba-2motifs", "nci-benzene", "mutagenicity")
+TARGETS, TARGETS_IF_SLOW, TARGETS_FOR_VERDICTS = 30, 5, 50
+_JUDGED = ("random", "integrated-gradients", "occlusion")
+_VERDICTS = ("supported", "unstable", "no-better-than-chance", "undecidable")
+_METHOD = f"""\
+`python -m benchmarks.explainers` writes this page; with `--resume` it keeps the data sets that it
+has finished. The model is `gin` with its defaults and seed 0. Targets are drawn with seed 0 from
+all nodes or graphs that hold a motif, whether or not the model trained on them or gets them right.
+Each method runs with its defaults on {TARGETS} targets, or on the first {TARGETS_IF_SLOW} if it
+is slow, which makes its figures rough. All are judged by their edge scores, which for some are
+derived from scores of nodes or features.
+
+- **Fidelity+** is the fall in the predicted class's probability when the top edges are deleted
+  (high is good), and **fidelity−** the fall when all others are (low is good). The top edges are a
+  quarter of the receptive field's, and ten at most. Rows are in order of the difference.
+- **AUC** says how well the size of a score tells a motif's edges from the others in the receptive
+  field. It is the mean of one AUC a target. Published figures pool all targets' edges, and use
+  other models, so they do not compare directly. `distance` never looks at the model.
+- **Seconds** is CPU time for one explanation, on one thread."""
+
+
+@dataclass(frozen=True)
+class Measurement:
+    accuracy: float
+    rows: list[Standing]
+    verdicts: dict[str, dict[str, int]]
+    """For each method, how many targets got each verdict, and how many passed the test."""
+
+
+def measure(data: str) -> Measurement:
+    graph = load_dataset(data)
+    run = train(graph, choose_settings(graph, "gin", seed=0), "cpu")
+    predictor = Predictor(run)
+    targets = leaderboard_targets(predictor, TARGETS)
+    tried = []
+    for explainer in EXPLAINERS:
+        if explainer.scored and not explainer.refusal(predictor):
+            count = TARGETS_IF_SLOW if is_slow(explainer) else TARGETS
+            tried += attempts(predictor, explainer.name, targets[:count])
+            print(data, standings(tried[-count:])[0], flush=True)
+    verdicts = {method: _verdicts(predictor, method) for method in _JUDGED if data == DATA[0]}
+    return Measurement(run.test["accuracy"], standings(tried), verdicts)
+
+
+def _verdicts(predictor: Predictor, method: str) -> dict[str, int]:
+    counts: Counter[str] = Counter()
+    for seed, target in enumerate(leaderboard_targets(predictor, TARGETS_FOR_VERDICTS)):
+        found = assess(predictor, explain(predictor, Question(target, method, seed)))
+        trial = found.trial_of(found.part)
+        counts.update({found.verdict: 1, "passed": int(bool(trial and trial.passed))})
+    print(method, dict(counts), flush=True)
+    return dict(counts)
+
+
+def _remembered(data: str, resume: bool) -> Measurement:
+    path: Path = home_folder() / "cache" / "explainers" / f"{data}.json"
+    if not (resume and path.exists()):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(measure(data), default=vars))
+    stored = json.loads(path.read_text())
+    return Measurement(**stored | {"rows": [Standing(**row) for row in stored["rows"]]})
+
+
+def _leaderboard(data: str, measurement: Measurement) -> str:
+    def cell(number: float) -> str:
+        return "" if math.isnan(number) else f"{number:.3f}"
+
+    rows = (
+        [
+            f"`{row.method}`",
+            *map(cell, (row.plus, row.minus, row.auc, row.seconds)),
+            str(row.targets),
+        ]
+        for row in measurement.rows
+    )
+    failures = (f"`{row.method}`: {row.failure}" for row in measurement.rows if row.failure)
+    return "\n\n".join(
+        [
+            f"## {DATASETS[data].title}",
+            f"Test accuracy {measurement.accuracy:.1%}.",
+            table(["Method", "Fidelity+", "Fidelity−", "AUC", "Seconds", "Targets"], rows),
+            *failures,
+        ]
+    )
+
+
+def _verdict_table(measurement: Measurement) -> str:
+    columns = (*_VERDICTS, "passed")
+    rows = (
+        [f"`{method}`", *(f"{counts.get(one, 0) / TARGETS_FOR_VERDICTS:.0%}" for one in columns)]
+        for method, counts in measurement.verdicts.items()
+    )
+    return "\n\n".join(
+        [
+            "## Verdicts on BA-Shapes",
+            f"Over {TARGETS_FOR_VERDICTS} house nodes, each with a seed of its own. The last "
+            f"column is the deletion test alone, whose level is {LEVEL:.0%}. We accept "
+            "`random` as supported for at most 10%, and want one of the others at 70% or more.",
+            table(["Method", *(f"`{name}`" for name in _VERDICTS), "Passes the test"], rows),
+        ]
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--resume", action="store_true", help="keep finished data sets")
+    resume = parser.parse_args().resume
+    torch.set_num_threads(1)
+    measured = {data: _remembered(data, resume) for data in DATA}
+    write_page(
+        "explainers",
+        "# Explainers",
+        _METHOD,
+        f"Measured on {machine()}.",
+        _verdict_table(measured[DATA[0]]),
+        *(_leaderboard(data, measurement) for data, measurement in measured.items()),
+    )
+
+
+if __name__ == "__main__":
+    main()

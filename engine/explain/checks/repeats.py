@@ -1,0 +1,58 @@
+"""The same question again: with other seeds, and with untrained weights."""
+
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+
+from engine.explain.checks.curves import Bench
+from engine.explain.checks.evidence import Randomisation, SeedAgreement
+from engine.explain.checks.ranking import merits, overlap, rank_correlation, scores_of, top_size
+from engine.explain.declaration import Report
+from engine.explain.explain import explain
+from engine.explain.result import Explanation
+from engine.training.device import fix_randomness
+from engine.training.predictor import Predictor
+
+_SEEDS = 2**32
+
+
+def across_seeds(
+    bench: Bench, explanation: Explanation, count: int, report: Report
+) -> SeedAgreement:
+    """With `count` seeds in all: the explanation's own, and those after it."""
+    question = explanation.question
+    seeds = tuple((question.seed + step) % _SEEDS for step in range(count))
+    repeats = [explanation]
+    for done, seed in enumerate(seeds[1:]):
+        progress = within(report, done / (count - 1), (done + 1) / (count - 1))
+        repeats.append(explain(bench.probe.predictor, replace(question, seed=seed), progress))
+    ranked = [merits(one, bench.part, bench.regression) for one in repeats]
+    overlaps = [overlap(*pair, top_size(bench.count)) for pair in combinations(ranked, 2)]
+    spread = np.std([scores_of(one, bench.part) for one in repeats], axis=0, ddof=1)
+    return SeedAgreement(seeds, np.array(overlaps), spread)
+
+
+def with_untrained_weights(bench: Bench, explanation: Explanation, report: Report) -> Randomisation:
+    """The check of Adebayo and others (2018), on the same target, class and seed."""
+    question = replace(explanation.question, class_name=explanation.class_name)
+    blind = explain(_untrained(bench.probe.predictor, question.seed), question, report)
+    ours, theirs = (merits(one, bench.part, bench.regression) for one in (explanation, blind))
+    return Randomisation(
+        rank_correlation(ours, theirs), overlap(ours, theirs, top_size(bench.count))
+    )
+
+
+def within(report: Report, start: float, end: float) -> Report:
+    """For a stretch of the work that reports from 0 to 1 itself."""
+    return lambda share: report(start + share * (end - start))
+
+
+def _untrained(predictor: Predictor, seed: int) -> Predictor:
+    run = predictor.run
+    # Not the seed of the training, whose first weights a short run stays close to.
+    fix_randomness((seed + run.settings.seed + 1) % _SEEDS, predictor.graph)
+    outputs = len(run.objective.names)
+    network = predictor.task.build_network(run.graph, run.settings, run.encoding, outputs)
+    weights = {name: values.numpy() for name, values in network.state_dict().items()}
+    return Predictor(replace(run, weights=weights), predictor.graph, str(predictor.device))

@@ -1,0 +1,1 @@
+"""Explanations of many predictions, taken together."""

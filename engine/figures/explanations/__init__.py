@@ -1,0 +1,1 @@
+"""Explanations as scenes, animations, charts, tables and a report."""

@@ -1,0 +1,87 @@
+"""The explanations, verdicts and surveys asked of one run on one graph."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING, Any
+
+from engine.explain.result import Explanation, Question
+from engine.graphs.record import Graph
+from engine.training.run import Run
+from engine.workspace.batch import Batch
+from engine.workspace.workers import Job, Workers
+
+if TYPE_CHECKING:
+    from engine.explain.checks.evidence import Assessment
+
+_KEPT_JOBS = 32
+
+
+class Inquiry:
+    """Each job is started once, and found again by any later page view."""
+
+    def __init__(self, workers: Workers, run: Run, graph: Graph) -> None:
+        self._workers, self._run, self._graph = workers, run, graph
+        self._jobs: dict[tuple[str, Question], Job[float, Any]] = {}
+        self._lock = threading.RLock()
+        self.surveys: dict[str, Batch[Any]] = {}
+
+    def explain(self, question: Question) -> Job[float, Explanation]:
+        from engine.explain.explain import explain
+
+        return self._job(("explain", question), explain, question)
+
+    def check(self, explanation: Explanation) -> Job[float, Assessment]:
+        from engine.explain.checks.verdict import assess
+
+        return self._job(("check", explanation.question), assess, explanation)
+
+    def survey(self, name: str, function: Callable[..., Any], calls: list[tuple[Any, ...]]) -> None:
+        """Call `function` with a predictor and each of `calls`. This ends an earlier one."""
+        with self._lock:
+            if name in self.surveys:
+                self.surveys[name].cancel()
+            whole = [(function, self._run, self._graph, *call) for call in calls]
+            self.surveys[name] = Batch(self._workers, _with_predictor, whole)
+
+    def attend_to(self, questions: Collection[Question]) -> None:
+        """Stop what is still running for any other question."""
+        self._drop(lambda question, job: question not in questions and not job.finished())
+
+    def retry(self) -> None:
+        """Let whatever was cancelled, or failed, be asked for once more."""
+        self._drop(
+            lambda _, job: job.finished() and (job.future.cancelled() or job.future.exception())
+        )
+
+    def close(self) -> None:
+        self._drop(lambda question, job: True)
+        for batch in self.surveys.values():
+            batch.cancel()
+
+    def _job(
+        self, key: tuple[str, Question], function: Callable[..., Any], subject: object
+    ) -> Job[float, Any]:
+        with self._lock:
+            job = self._jobs.pop(key, None) or self._workers.start(
+                _with_predictor, function, self._run, self._graph, subject
+            )
+            self._jobs[key] = job
+            if len(self._jobs) > _KEPT_JOBS:
+                self._jobs.pop(next(iter(self._jobs))).cancel()
+            return job
+
+    def _drop(self, unwanted: Callable[[Question, Job[float, Any]], object]) -> None:
+        with self._lock:
+            for key, job in list(self._jobs.items()):
+                if unwanted(key[1], job):
+                    self._jobs.pop(key).cancel()
+
+
+def _with_predictor(
+    function: Callable[..., Any], run: Run, graph: Graph, *arguments: Any, **named: Any
+) -> Any:
+    from engine.training.predictor import Predictor
+
+    return function(Predictor(run, graph), *arguments, **named)
