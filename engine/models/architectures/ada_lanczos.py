@@ -100,10 +100,9 @@ class AdaLanczosNet(Stack):
 ADA_LANCZOS = Architecture(
     name="ada-lanczos",
     title="AdaLanczosNet",
-    rule=r"\begin{aligned} H' &= \sigma\Big(\sum_{s} S^s H W_s"
-    r" + \sum_{t} Q\, g(T^t)\, Q^\top H W_t + b\Big) \\"
-    r" S &\approx Q T Q^\top, \quad A_{ij} \propto e^{-\tau \|f(x_i) - f(x_j)\|^2 / \varepsilon}"
-    r" \end{aligned}",
+    rule=r"\begin{aligned} H' &= \sigma\Big(\sum_{s} S^s H W_s + b \\"
+    r" &\qquad + \sum_{t} Q\, g(T^t)\, Q^\top H W_t\Big) \\ S &\approx Q T Q^\top \\"
+    r" A_{ij} &\propto e^{-\tau \|f(x_i) - f(x_j)\|^2 / \varepsilon} \end{aligned}",
     when_to_use="As LanczosNet, when some edges mislead: it learns to weaken those between unlike "
     "nodes.",
     options=AdaLanczosOptions,

@@ -171,9 +171,9 @@ CITATIONS: Preset = {
 LANCZOS = Architecture(
     name="lanczos",
     title="LanczosNet",
-    rule=r"\begin{aligned} H' &= \sigma\Big(\sum_{s} S^s H W_s"
-    r" + \sum_{t} V \hat R_t V^\top H W_t + b\Big) \\"
-    r" S &\approx V R V^\top, \quad \hat R_t = R^t + \mathrm{MLP}(R^{t_1}, \dots)_t \end{aligned}",
+    rule=r"\begin{aligned} H' &= \sigma\Big(\sum_{s} S^s H W_s + b \\"
+    r" &\qquad + \sum_{t} V \hat R_t V^\top H W_t\Big) \\ S &\approx V R V^\top \\"
+    r" \hat R_t &= R^t + \mathrm{MLP}(R^{t_1}, R^{t_2}, \dots)_t \end{aligned}",
     when_to_use="When labels are very few, so that evidence has to come from tens of hops away.",
     options=LanczosOptions,
     build=_build,
