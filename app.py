@@ -18,6 +18,7 @@ def main() -> None:
         "Look inside": [
             page("messages", "Messages"),
             page("attention", "Attention"),
+            page("spectrum", "Spectrum"),
         ],
         "Explain": [
             page("explain", "Explain"),

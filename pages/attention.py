@@ -10,11 +10,10 @@ from engine.training.predictor import Predictor
 from engine.workspace.desk import Desk
 from pages.widgets.attention.controls import chosen_view
 from pages.widgets.attention.offer import offer_gat
-from pages.widgets.charts import show_chart
-from pages.widgets.stage import STAGE_COLUMNS, STAGE_HEIGHT, desk_scene, member_picker, stage
+from pages.widgets.side import show_findings, side_panel
+from pages.widgets.stage import STAGE_COLUMNS, desk_scene, member_picker, stage
 from pages.widgets.state import current_desk
 from pages.widgets.switches import switch
-from pages.widgets.text import plain
 
 _VIEWS = ("Node", "Heads", "Graph", "Layers", "Matrix")
 
@@ -23,14 +22,11 @@ def render() -> None:
     desk = current_desk()
     picture, side = st.columns(STAGE_COLUMNS, gap="medium")
     scene = desk_scene(desk)
-    with side, st.container(height=STAGE_HEIGHT, border=False, gap="xsmall"):
-        try:
-            if desk.applied is None or desk.node is None or not attends(desk.applied.predictor):
-                offer_gat(desk)
-            else:
-                scene = _panel(desk, desk.applied.predictor, desk.node, scene)
-        except UserError as error:
-            st.info(plain(str(error)), icon=":material/info:")
+    with side_panel(side):
+        if desk.applied is None or desk.node is None or not attends(desk.applied.predictor):
+            offer_gat(desk)
+        else:
+            scene = _panel(desk, desk.applied.predictor, desk.node, scene)
     with picture:
         stage(desk, scene, needs_node=True)
 
@@ -41,9 +37,5 @@ def _panel(desk: Desk, predictor: Predictor, node: str, scene: Scene) -> Scene:
     name = switch("View", _VIEWS, "attention/view")
     member_picker(desk)
     view = chosen_view(Subject.of(predictor, desk.member, node), name)
-    if view.chart is not None:
-        show_chart(view.chart, f"attention/{name}")
-    if view.verdict:
-        st.markdown(plain(view.verdict))
-    st.caption(plain(view.note))
+    show_findings(view.chart, f"attention/{name}", view.verdict, view.note)
     return view.on(scene)

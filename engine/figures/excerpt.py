@@ -56,7 +56,7 @@ def whole(graph: Graph) -> Excerpt:
 
 def neighbourhood(graph: Graph, centre: int) -> Excerpt:
     """The nodes nearest to `centre`, as many as stay legible, and the edges among them."""
-    nearest = _nearest_first(graph, centre)
+    nearest = nearest_first(graph, centre)
     ends = Rows.of(nearest, graph.node_count).place[graph.edges]
     inside = np.flatnonzero(ends.min(axis=0) >= 0)
     farther_end = ends[:, inside].max(axis=0)
@@ -70,7 +70,7 @@ def neighbourhood(graph: Graph, centre: int) -> Excerpt:
     )
 
 
-def _nearest_first(graph: Graph, centre: int) -> Ints:
+def nearest_first(graph: Graph, centre: int) -> Ints:
     reached = np.zeros(graph.node_count, dtype=bool)
     reached[centre] = True
     order = np.array([centre])

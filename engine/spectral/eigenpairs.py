@@ -21,6 +21,7 @@ _BATCHED_UP_TO_NODES = 128
 _DENSE_UP_TO_NODES = 1000
 _FACTORISED_UP_TO_STEPS = 2e9
 _SHIFT = 1e-6
+_BOOST_DEGREE = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,10 @@ class Eigenpairs:
 
 
 def lowest_eigenpairs(laplacian: sparse.csr_array, count: int) -> Iterator[Eigenpairs]:
-    """The `count` lowest pairs of each component, repeats included; all of a smaller one's."""
+    """The `count` lowest pairs of each component, repeats included; all of a smaller one's.
+
+    The eigenvalues must lie from 0 to 2.
+    """
     _, component = csgraph.connected_components(laplacian, directed=False)
     size_of_own = np.bincount(component)[component]
     order = np.lexsort((component, size_of_own))
@@ -81,14 +85,14 @@ def _solve_component(component: _ByContent, count: int) -> tuple[Floats, Floats]
     laplacian = component.matrix
     if laplacian.shape[0] <= max(_DENSE_UP_TO_NODES, 4 * count):
         return linalg.eigh(laplacian.toarray(), subset_by_index=(0, count - 1))
-    vectors = _top_eigenvectors(_reversed_spectrum(laplacian), count)
+    vectors = _top_eigenvectors(_reversed_spectrum(laplacian, count), count)
     values = np.einsum("nk,nk->k", vectors, laplacian @ vectors)
     order = np.argsort(values, kind="stable")
     return values[order], vectors[:, order]
 
 
-def _reversed_spectrum(laplacian: sparse.csr_array) -> sparse_linalg.LinearOperator:
-    """A positive operator with the same eigenvectors, whose largest values are the wanted ones.
+def _reversed_spectrum(laplacian: sparse.csr_array, count: int) -> sparse_linalg.LinearOperator:
+    """An operator with the same eigenvectors, whose largest values are the wanted ones.
 
     Long thin graphs have crowded eigenvalues, which an inverse pulls apart, and they are cheap to
     factorise. On well-knit graphs it is the other way round.
@@ -100,12 +104,33 @@ def _reversed_spectrum(laplacian: sparse.csr_array) -> sparse_linalg.LinearOpera
     bandwidth = float(np.abs(place[rows] - place[columns]).max())
     cycles = (laplacian.nnz - size) / 2 - size + 1
     if min(size * bandwidth**2, cycles**3) > _FACTORISED_UP_TO_STEPS:
-        return sparse_linalg.aslinearoperator(2 * identity - laplacian)
+        return _chebyshev_boost(laplacian, count)
     shifted = (laplacian + _SHIFT * identity).tocsc()
     factors = sparse_linalg.splu(
         shifted, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}
     )
     return sparse_linalg.LinearOperator((size, size), factors.solve, dtype=np.float64)
+
+
+def _chebyshev_boost(laplacian: sparse.csr_array, count: int) -> sparse_linalg.LinearOperator:
+    """A polynomial that is steep on the wanted eigenvalues, and within ±1 on most others.
+
+    ARPACK's own work for each product outweighs a sparse product, so it pays to give it fewer.
+    """
+    size = laplacian.shape[0]
+    identity, start = sparse.eye_array(size), np.random.default_rng(0).normal(size=size)
+    # However rough, the k-th Ritz value is never below the k-th eigenvalue.
+    rough = 2 - sparse_linalg.eigsh(2 * identity - laplacian, count, v0=start, tol=0.1)[0].min()
+    edge = rough + 0.01 * (2 - rough)
+    doubled = sparse.csr_array(2 * ((2 + edge) * identity - 2 * laplacian) / (2 - edge))
+
+    def boost(vector: Floats) -> Floats:
+        previous, current = vector, doubled @ vector / 2
+        for _ in range(_BOOST_DEGREE - 1):
+            previous, current = current, doubled @ current - previous
+        return current
+
+    return sparse_linalg.LinearOperator((size, size), boost, dtype=np.float64)
 
 
 def _top_eigenvectors(operator: sparse_linalg.LinearOperator, count: int) -> Floats:

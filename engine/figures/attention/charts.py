@@ -7,7 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 from plotly import graph_objects as go
 
-from engine.figures.charts import ACCENT, QUIET, chart_text, styled
+from engine.figures.charts import ACCENT, QUIET, styled
+from engine.figures.heatmaps import heatmap, tick, ticks
 from engine.figures.palette import HUES, class_colours
 from engine.graphs.arrays import Floats, Ints
 from engine.tracing.attention import Attention
@@ -16,9 +17,6 @@ MOST_SENDERS = 14
 ALL_BUT_UNIFORM = 0.98
 """The share of the greatest entropy from which a head is said to be all but uniform."""
 _MOST_LINES = 8
-_MOST_CELLS_WITH_FIGURES = 130
-_LONGEST_TICK = 18
-_SHADES = [[0, "rgba(95,107,224,0.04)"], [1, ACCENT]]
 
 
 def weights_beside_fixed(arcs: Attention, head: int | None, names: Sequence[str]) -> go.Figure:
@@ -44,14 +42,8 @@ def shares(values: Floats, names: Sequence[str]) -> go.Figure:
 def heads_side_by_side(arcs: Attention, names: Sequence[str]) -> go.Figure:
     shown = _strongest(arcs.of_head(None))
     heads = [str(head + 1) for head in range(arcs.heads)]
-    figure = _cells(arcs.weights[shown], [names[arc] for arc in shown], heads, "%s in head %s")
+    figure = heatmap(arcs.weights[shown], [names[arc] for arc in shown], heads, "%s in head %s")
     return styled(figure, 70 + 25 * len(shown)).update_xaxes(title_text="Head")
-
-
-def matrix(weights: Floats, names: Sequence[str]) -> go.Figure:
-    figure = _cells(weights, names, names, "%s attends to %s")
-    figure.update_xaxes(title_text="Sender", tickfont_size=9)
-    return styled(figure, 410).update_yaxes(title_text="Receiver", tickfont_size=9)
 
 
 def evenness_by_head(evenness: Floats) -> go.Figure:
@@ -93,7 +85,7 @@ def weights_in_training(epochs: Sequence[int], weights: Floats, names: Sequence[
         figure.add_scatter(
             x=[str(epoch) for epoch in epochs],
             y=weights[:, arc],
-            name=_tick(names[arc]),
+            name=tick(names[arc]),
             line_color=colour,
             mode="lines+markers",
             marker_size=4,
@@ -110,30 +102,5 @@ def _strongest(weights: Floats) -> Ints:
 
 def _bars(values: Floats, names: Sequence[str], title: str) -> go.Figure:
     figure = go.Figure(go.Bar(x=values, orientation="h", name=title, marker_color=ACCENT))
-    figure.update_yaxes(autorange="reversed", **_ticks(names)).update_xaxes(showgrid=True)
+    figure.update_yaxes(autorange="reversed", **ticks(names)).update_xaxes(showgrid=True)
     return styled(figure, 70 + min(34 * len(names), 280)).update_layout(bargap=0.35)
-
-
-def _cells(values: Floats, rows: Sequence[str], columns: Sequence[str], phrase: str) -> go.Figure:
-    cells = go.Heatmap(
-        z=values,
-        zmin=0,
-        colorscale=_SHADES,
-        texttemplate="%{z:.2f}" if values.size <= _MOST_CELLS_WITH_FIGURES else None,
-        customdata=[[chart_text(phrase % (row, column)) for column in columns] for row in rows],
-        hovertemplate="%{customdata}: %{z:.4f}<extra></extra>",
-        hoverongaps=False,
-        colorbar={"thickness": 8, "outlinewidth": 0},
-        xgap=1,
-        ygap=1,
-    )
-    figure = go.Figure(cells).update_xaxes(showgrid=False, zeroline=False, **_ticks(columns))
-    return figure.update_yaxes(autorange="reversed", showgrid=False, zeroline=False, **_ticks(rows))
-
-
-def _ticks(names: Sequence[str]) -> dict[str, object]:
-    return {"tickvals": list(range(len(names))), "ticktext": [_tick(name) for name in names]}
-
-
-def _tick(name: str) -> str:
-    return chart_text(name if len(name) <= _LONGEST_TICK else name[: _LONGEST_TICK - 1] + "…")

@@ -10,6 +10,7 @@ import numpy as np
 from engine.figures.animation import Animation, Arcs, Pin, Step
 from engine.figures.attention.subject import Subject, head_name
 from engine.figures.palette import ByAmount, BySign
+from engine.figures.snapshots import epoch_caption
 from engine.figures.style import EdgeStyle, NodeStyle
 from engine.graphs.arrays import Floats, Ints
 from engine.models.tensors import ADDED
@@ -76,8 +77,7 @@ def epoch_by_epoch(
     subject: Subject, arcs: Attention, epochs: Sequence[int], weights: Floats
 ) -> Animation:
     """`weights` has a row for each epoch."""
-    captions = [f"Epoch {epoch}" if epoch else "Before training" for epoch in epochs]
-    captions[-1] += ": the weights that were kept"
+    captions = [epoch_caption(epoch, epoch == epochs[-1]) for epoch in epochs]
     return _in_turn(subject, arcs, captions, list(weights), 0.8)
 
 

@@ -44,6 +44,11 @@ class Subject:
     def name(self) -> str:
         return node_name(self.graph, self.row)
 
+    def under(self, predictor: Predictor) -> Subject:
+        """The selected node alone, under other weights."""
+        layers = attention_layers(predictor, self.graph, np.array([self.row]))
+        return Subject(predictor, self.graph, self.row, layers)
+
     def heard(self, layer: int) -> Attention:
         """The arcs into the selected node, in an order that every head and layer shares."""
         arcs = self.layers[layer].into(self.row)

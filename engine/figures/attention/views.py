@@ -12,14 +12,13 @@ from engine.errors import UserError
 from engine.figures.animation import Animation
 from engine.figures.attention import charts, flows
 from engine.figures.attention.subject import Subject
-from engine.figures.excerpt import _nearest_first
+from engine.figures.heatmaps import matrix_rows, node_matrix
 from engine.figures.naming import node_name
 from engine.figures.scene import Scene
+from engine.figures.snapshots import through_training
 from engine.graphs.arrays import Ints
 from engine.models.tensors import ADDED
 from engine.tracing.attention import Attention, rollout
-
-_MATRIX_NODES = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,12 +82,23 @@ def across_layers(subject: Subject) -> View:
     )
 
 
+def in_training(subject: Subject, layer: int, head: int | None) -> View:
+    arcs, stages = _heard(subject, layer), through_training(subject.predictor)
+    weights = np.stack([subject.under(one).heard(layer).of_head(head) for one in stages.values()])
+    return View(
+        flows.epoch_by_epoch(subject, arcs, list(stages), weights),
+        charts.weights_in_training(list(stages), weights, subject.sender_names(arcs)),
+        f"How {subject.name}’s strongest weights moved. The dotted line is uniform. Drag the bar "
+        "under the graph to go through the epochs.",
+        _focus(subject, arcs),
+    )
+
+
 def matrix(subject: Subject, layer: int, head: int | None) -> View:
     graph, arcs = subject.graph, subject.layers[layer]
-    note = "A row is one node’s attention, and sums to 1."
-    rows = np.arange(graph.node_count)
-    if len(rows) > _MATRIX_NODES:
-        rows = _nearest_first(graph, subject.row)[:_MATRIX_NODES]
+    note = "A row is one node’s attention to each sender, and sums to 1."
+    rows = matrix_rows(graph, subject.row)
+    if len(rows) < graph.node_count:
         note += f" These are the {len(rows)} nodes nearest to {subject.name}, a part of each row."
     inside = arcs.take(np.isin(arcs.sources, rows) & np.isin(arcs.targets, rows))
     entries = (inside.of_head(head), (inside.targets, inside.sources))
@@ -96,7 +106,7 @@ def matrix(subject: Subject, layer: int, head: int | None) -> View:
     heard = subject.heard(layer)
     return View(
         flows.one_head(subject, layer, head),
-        charts.matrix(weights, [node_name(graph, row) for row in rows.tolist()]),
+        node_matrix(weights, [node_name(graph, row) for row in rows.tolist()], "%s attends to %s"),
         note,
         np.union1d(rows, _focus(subject, heard)),
     )

@@ -4,23 +4,23 @@ import streamlit as st
 
 from engine.figures.attention import views
 from engine.figures.attention.subject import Subject
-from pages.widgets.switches import switch
+from pages.widgets.switches import numbered, switch
 
 
 def chosen_view(subject: Subject, name: str) -> views.View:
     if name == "Layers":
         return views.across_layers(subject)
-    layer = _chosen_layer(subject)
+    layer = numbered("Layer", len(subject.layers), "attention/layer")
     if name == "Heads":
         return views.heads(subject, layer)
     head = _chosen_head(subject.layers[layer].heads, offers_mean=name != "Node")
-    build = {"Node": views.one_node, "Graph": views.whole_graph, "Matrix": views.matrix}
+    build = {
+        "Node": views.one_node,
+        "Graph": views.whole_graph,
+        "Training": views.in_training,
+        "Matrix": views.matrix,
+    }
     return build[name](subject, layer, head)
-
-
-def _chosen_layer(subject: Subject) -> int:
-    numbers = [str(index + 1) for index in range(len(subject.layers))]
-    return int(switch("Layer", numbers, "attention/layer", labelled=True)) - 1
 
 
 def _chosen_head(heads: int, offers_mean: bool) -> int | None:

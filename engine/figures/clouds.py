@@ -1,0 +1,97 @@
+"""Nodes at coordinates other than the layout's: in a chart of their own, or on the canvas."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from plotly import graph_objects as go
+from scipy import linalg
+
+from engine.figures.charts import ACCENT, QUIET, chart_text, styled
+from engine.figures.naming import node_name
+from engine.figures.palette import SEQUENTIAL, ByClass, Colouring, class_colours
+from engine.figures.scene import Scene
+from engine.graphs.arrays import Floats, Ints
+from engine.graphs.record import Graph
+
+_FAINT = "rgba(140,146,170,0.25)"
+_MOST_NAMED = 40
+
+
+def cloud(scene: Scene, rows: Ints, points: Floats, axes: Sequence[str]) -> go.Figure:
+    """These nodes in the scene's fill, in two or three dimensions. One with NaN is left out."""
+    names = [chart_text(node_name(scene.graph, row)) for row in rows.tolist()]
+    count = int(np.isfinite(points[:, 0]).sum())
+    size = float(np.clip(130 / np.sqrt(count + 1), 4, 12))
+    trace = points_trace(
+        points,
+        size,
+        mode="markers+text" if count <= _MOST_NAMED else "markers",
+        text=names,
+        textposition="top center",
+        textfont_size=10,
+        hovertemplate="%{text}<extra></extra>",
+    )
+    figure = styled(go.Figure(trace.update(marker=_colours(scene.nodes.fill, rows))), 400)
+    bare = {"showticklabels": False, "zeroline": False, "showgrid": True, "gridcolor": _FAINT}
+    titled = {
+        f"{axis}axis": bare | {"title": title} for axis, title in zip("xyz", axes, strict=False)
+    }
+    figure.update_layout(showlegend=False, uirevision=str(axes))
+    if len(axes) == 2:
+        return figure.update_layout(titled)
+    walls = {
+        name: axis | {"showbackground": False, "showspikes": False} for name, axis in titled.items()
+    }
+    camera = {"eye": {"x": 1.2, "y": 1.2, "z": 0.7}, "center": {"z": -0.15}}
+    return figure.update_layout(
+        scene=walls | {"dragmode": "turntable", "aspectmode": "cube", "camera": camera}
+    )
+
+
+def points_trace(points: Floats, size: float, **look: object) -> go.Scatter | go.Scatter3d:
+    coordinates = dict(zip("xyz", points.T, strict=False))
+    if points.shape[1] == 3:
+        return go.Scatter3d(**coordinates, marker_size=size * 0.55, **look)
+    return go.Scatter(**coordinates, marker_size=size, cliponaxis=False, **look)
+
+
+def wires(points: Floats, edges: Ints) -> go.Scatter | go.Scatter3d:
+    gaps = np.full((edges.shape[1], points.shape[1]), np.nan)
+    ends = np.stack([points[edges[0]], points[edges[1]], gaps], axis=1).reshape(-1, points.shape[1])
+    return points_trace(
+        ends, 1, mode="lines", line={"color": QUIET, "width": 1.5}, hoverinfo="skip"
+    )
+
+
+def fitted_to(graph: Graph, points: Floats, rows: Ints) -> Floats:
+    """Points for these rows, with the last axis as x and y, scaled to fill the drawing.
+
+    Any leading axes are frames, which share one scale. Each axis is flipped if that shortens the
+    nodes' way from the layout to the last frame.
+    """
+    drawn = np.array([[0.0, 0.0], [1.0, 1.0]]) if graph.positions is None else graph.positions
+    low, high = np.nanmin(drawn, axis=0), np.nanmax(drawn, axis=0)
+    flat = points.reshape(-1, 2)
+    centred = points - (np.nanmin(flat, axis=0) + np.nanmax(flat, axis=0)) / 2
+    if graph.positions is not None:
+        last = centred.reshape(-1, len(rows), 2)[-1]
+        together = np.nansum(last * (drawn[rows] - np.nanmean(drawn[rows], axis=0)), axis=0)
+        centred = centred * np.where(together < 0, -1, 1)
+    spans = np.nanmax(flat, axis=0) - np.nanmin(flat, axis=0)
+    room = np.maximum(high - low, (high - low).max() / 2 or 1)
+    return (low + high) / 2 + centred / ((spans / room).max() or 1)
+
+
+def aligned(points: Floats, reference: Floats) -> Floats:
+    """Turned or mirrored about the origin, to lie as near as can be to the reference."""
+    both = np.isfinite(points + reference).all(axis=1)
+    return points @ linalg.orthogonal_procrustes(points[both], reference[both])[0]
+
+
+def _colours(fill: Colouring | None, rows: Ints) -> dict[str, object]:
+    if fill is None:
+        return {"color": ACCENT}
+    if isinstance(fill, ByClass):
+        return {"color": np.array([*class_colours(len(fill.classes)), QUIET])[fill.codes[rows]]}
+    colorbar = {"thickness": 8, "outlinewidth": 0}
+    return {"color": fill.values[rows], "colorscale": SEQUENTIAL.dark[1:], "colorbar": colorbar}

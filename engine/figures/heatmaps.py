@@ -1,0 +1,67 @@
+"""A small matrix with named rows and columns."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from plotly import graph_objects as go
+
+from engine.figures.charts import ACCENT, chart_text, styled
+from engine.figures.excerpt import nearest_first
+from engine.figures.palette import DIVERGING
+from engine.graphs.arrays import Floats, Ints
+from engine.graphs.record import Graph
+
+_MOST_NODES = 40
+_MOST_CELLS_WITH_FIGURES = 130
+_LONGEST_TICK = 18
+_BLANK = "rgba(128,134,170,0.08)"
+# Steep near zero, where most of a Laplacian's entries lie.
+_SIGNED = [
+    [0, DIVERGING.light[0]],
+    [0.42, DIVERGING.light[1]],
+    [0.5, _BLANK],
+    [0.58, DIVERGING.light[3]],
+    [1, DIVERGING.light[4]],
+]
+
+
+def matrix_rows(graph: Graph, centre: int) -> Ints:
+    """All of a small graph's nodes, or as many as stay legible round this one."""
+    if graph.node_count <= _MOST_NODES:
+        return np.arange(graph.node_count)
+    return nearest_first(graph, centre)[:_MOST_NODES]
+
+
+def node_matrix(values: Floats, names: Sequence[str], phrase: str) -> go.Figure:
+    figure = styled(heatmap(values, names, names, phrase), 385)
+    return figure.update_xaxes(tickfont_size=10).update_yaxes(tickfont_size=10)
+
+
+def heatmap(values: Floats, rows: Sequence[str], columns: Sequence[str], phrase: str) -> go.Figure:
+    """`phrase` takes a row's name and a column's, for the tooltip."""
+    limit = float(np.abs(values).max(initial=0)) or 1.0
+    signed = bool((values < 0).any())
+    figures = np.where(values == 0, "", np.char.mod("%.2g", values))
+    cells = go.Heatmap(
+        z=values,
+        zmin=-limit * signed,
+        zmax=limit,
+        colorscale=_SIGNED if signed else [_BLANK, ACCENT],
+        text=figures if values.size <= _MOST_CELLS_WITH_FIGURES else None,
+        texttemplate="%{text}" if values.size <= _MOST_CELLS_WITH_FIGURES else None,
+        customdata=[[chart_text(phrase % (row, column)) for column in columns] for row in rows],
+        hovertemplate="%{customdata}: %{z:.4g}<extra></extra>",
+        colorbar={"thickness": 8, "outlinewidth": 0},
+        xgap=1,
+        ygap=1,
+    )
+    figure = go.Figure(cells).update_xaxes(showgrid=False, zeroline=False, **ticks(columns))
+    return figure.update_yaxes(autorange="reversed", showgrid=False, zeroline=False, **ticks(rows))
+
+
+def ticks(names: Sequence[str]) -> dict[str, object]:
+    return {"tickvals": list(range(len(names))), "ticktext": [tick(name) for name in names]}
+
+
+def tick(name: str) -> str:
+    return chart_text(name if len(name) <= _LONGEST_TICK else name[: _LONGEST_TICK - 1] + "…")

@@ -1,0 +1,155 @@
+"""Filters as curves over the spectrum, and as footprints round a node."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from plotly import graph_objects as go
+
+from engine.figures.animation import Animation, Pin, Step
+from engine.figures.charts import ACCENT, QUIET, styled
+from engine.figures.heatmaps import tick
+from engine.figures.naming import node_name
+from engine.figures.palette import HUES, BySign, class_colours, largest_magnitude
+from engine.figures.scene import Scene
+from engine.figures.spectrum.piece import Piece, View, growing_counts
+from engine.figures.style import EdgeStyle, NodeStyle
+from engine.graphs.arrays import Floats
+from engine.graphs.record import Graph
+from engine.spectral.approximation import approximate
+from engine.spectral.filters import Design, apply_stages
+from engine.spectral.laplacian import laplacian_of
+from engine.spectral.spectrum import Spectrum, lowest_spectrum
+from engine.tracing.filters import LearnedFilter, learned_filter
+from engine.training.predictor import Predictor
+from engine.training.run import Run
+
+_MOST_IN_FOCUS = 80
+_HIGHEST_RANK = 40
+_NEGLIGIBLE = 1e-9
+_ALL_FREQUENCIES_UP_TO_NODES = 600
+
+
+@dataclass(frozen=True, eq=False)
+class Learned:
+    filter: LearnedFilter
+    eigenvalues: Floats
+    """Of the matrix that the layer filters: all of them, or for a large graph, none."""
+
+
+def design_view(whole: Piece, row: int, design: Design, spectrum: Spectrum) -> View:
+    graph, frequencies = whole.graph, np.linspace(0, 2, 201)
+    impulse = np.eye(1, graph.node_count, row)[0]
+    footprints = apply_stages(design, laplacian_of(whole.adjacency), impulse)
+    chart = go.Figure()
+    if design.aim is not None:
+        dotted = {"color": QUIET, "dash": "dot"}
+        chart.add_scatter(x=frequencies, y=design.aim(frequencies), line=dotted, name="aim")
+    chart.add_scatter(x=frequencies, y=design.response(frequencies), line_color=ACCENT, name="g(λ)")
+    chart.add_scatter(
+        x=spectrum.values,
+        y=design.response(spectrum.values),
+        mode="markers",
+        marker={"color": HUES[1], "size": 6},
+        name="eigenvalues"
+        if spectrum.is_complete
+        else f"{len(spectrum.values)} lowest eigenvalues",
+    )
+    return View(
+        _footprint_scene(graph, row, dict(zip(design.stages, footprints, strict=True))),
+        _over_frequencies(chart, 260),
+        f"The graph shows g(L) applied to a 1 at node {node_name(graph, row)}, with L normalised.",
+    )
+
+
+def learned_job(
+    run: Run, graph: Graph, layer: int, row: int, report: Callable[[float], None]
+) -> Learned:
+    report(0.1)
+    found = learned_filter(Predictor(run, graph), layer, row)
+    size = found.adjacency.shape[0]
+    if size > _ALL_FREQUENCIES_UP_TO_NODES:
+        return Learned(found, np.empty(0))
+    return Learned(found, lowest_spectrum(found.adjacency, size).values)
+
+
+def learned_view(graph: Graph, run: Run, layer: int, row: int, learned: Learned) -> View:
+    found, chart = learned.filter, go.Figure()
+    features = run.encoding.feature_names if layer == 0 else ()
+    names = [
+        f"{features[source] if features else source} → {target}"
+        for source, target in found.channels.tolist()
+    ]
+    for name, gains, colour in zip(names, found.gains, class_colours(len(names)), strict=True):
+        line = {"color": colour, "width": 3.5 if name == names[0] else 1.4}
+        chart.add_scatter(x=found.frequencies, y=gains, line=line, name=tick(name))
+    chart.add_scatter(
+        x=learned.eigenvalues,
+        y=np.zeros_like(learned.eigenvalues),
+        mode="markers",
+        marker={"symbol": "line-ns-open", "color": QUIET, "size": 12},
+        name="eigenvalues",
+    )
+    note = (
+        f"Each path from an input to an output channel is a filter; these are the strongest. The "
+        f"graph shows the bold one’s response to a 1 at node {node_name(graph, row)}. {found.note}"
+    )
+    if graph.directed and "direction" in Predictor(run, graph).architecture.uses:
+        note += " The layer follows directed edges, so the curves hold only roughly."
+    caption = f"Layer {layer + 1}, channel {names[0]}"
+    scene = _footprint_scene(graph, row, {caption: found.footprint})
+    return View(scene, _over_frequencies(chart, 340), note)
+
+
+def lanczos_view(whole: Piece, row: int, power: int) -> View:
+    graph = whole.graph
+    found = approximate(laplacian_of(whole.adjacency), row, power, _HIGHEST_RANK)
+    stages = {
+        f"Rank {rank}: error {found.diffusion_errors[rank - 1]:.1%}": found.diffused[rank - 1]
+        for rank in growing_counts(min(len(found.diffused), power + 1))
+    }
+    chart = go.Figure()
+    for name, errors, colour in (
+        (f"diffusion, {power} steps", found.diffusion_errors, ACCENT),
+        ("the whole of S", found.matrix_errors, HUES[1]),
+    ):
+        chart.add_scatter(x0=1, y=errors, name=name, line_color=colour, mode="lines+markers")
+    chart.update_xaxes(title_text="Rank", tickformat="d")
+    chart.update_yaxes(title_text="Relative error", tickformat=".0%", rangemode="tozero")
+    note = (
+        f"The Lanczos iteration from node {node_name(graph, row)} approximates S = I − L. Diffusion "
+        f"from that node is exact by rank {power + 1}, often long before S as a whole is."
+    )
+    scene = _footprint_scene(graph, row, stages | {f"Exact, after {power} steps": found.exact})
+    return View(scene, styled(chart, 340).update_traces(marker_size=4), note)
+
+
+def _footprint_scene(graph: Graph, row: int, stages: Mapping[str, Floats]) -> Scene:
+    """The scale suits the other nodes, which the centre's own value would often outshine."""
+    last = list(stages.values())[-1]
+    others = np.delete(last, row)
+    limit = largest_magnitude([others if (np.abs(others) > _NEGLIGIBLE).any() else last])
+    steps = []
+    for caption, values in stages.items():
+        reached = np.abs(values) > _NEGLIGIBLE
+        reached[row] = True
+        nodes = NodeStyle(np.flatnonzero(reached), BySign("Response", values[reached], limit))
+        edges = EdgeStyle(np.flatnonzero(reached[graph.edges].all(axis=0)))
+        pin = Pin(row, f"{values[row]:.2g}".replace("-", "−"))
+        steps.append(Step(caption, 0.8, nodes, edges, pins=(pin,)))
+    strongest = np.argsort(-np.abs(last))[:_MOST_IN_FOCUS]
+    focus = np.union1d(strongest[np.abs(last[strongest]) > _NEGLIGIBLE], [row])
+    return Scene(
+        graph,
+        NodeStyle(fill=BySign("Response", np.zeros(graph.node_count), limit)),
+        focus=focus if graph.node_count > 2 * _MOST_IN_FOCUS and not graph.molecular else None,
+        animation=Animation(tuple(steps), backdrop=0.3, autoplay=False),
+    )
+
+
+def _over_frequencies(chart: go.Figure, height: int) -> go.Figure:
+    chart.update_xaxes(title_text="Frequency λ", range=[-0.03, 2.03])
+    chart.update_yaxes(title_text="Gain", zerolinecolor=QUIET)
+    return styled(chart, height).update_traces(hovertemplate="λ = %{x:.3g}: %{y:.3g}")
