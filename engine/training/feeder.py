@@ -120,7 +120,7 @@ class Feeder:
         part = whole.cut(nodes, arcs)
         if not sample.is_exact:
             # The arcs that were drawn into a node stand in for those that were not.
-            heard = whole.take(nodes, arcs).degree
+            heard = replace(part, outside_degree=torch.zeros_like(part.outside_degree)).degree
             boost = torch.where(heard > 0, part.degree / heard, 1)
             part = replace(
                 part,

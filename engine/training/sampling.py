@@ -85,9 +85,16 @@ def grown(
     rings: list[Stage] = []
     for hop in range(1, hops + 1):
         slots = (pick or senders.slots_of)(rim)
-        rim = np.setdiff1d(senders.end_of_slot[slots], picked([*stages, *rings]))
+        rim = _new_nodes(senders.end_of_slot[slots], picked([*stages, *rings]))
         rings.append(Stage(f"Hop {hop}: add {'some' if pick else 'all'} neighbours", rim, slots))
     # An exact rim keeps its self-loops, since a layer would otherwise add a second one.
     loops = rim[:0] if pick else senders.slots_between(rim, rim)
     slots = np.concatenate([loops, *(ring.slots for ring in rings)])
     return Sample((*stages, *rings), seeds, slots, is_exact=pick is None)
+
+
+def _new_nodes(found: Ints, known: Ints) -> Ints:
+    """As `np.setdiff1d`, by sorting, which on this many is quicker than its hashing."""
+    found = np.sort(found)
+    distinct = found[np.diff(found, prepend=-1) > 0]
+    return np.setdiff1d(distinct, known, assume_unique=True)
