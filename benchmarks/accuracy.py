@@ -16,6 +16,7 @@ from benchmarks.page import machine, table, write_page
 from engine.figures.tables import METRIC_TITLES
 from engine.graphs.datasets import load_dataset
 from engine.locations import home_folder
+from engine.models.presets import NAMED_PRESETS
 from engine.options import Value
 from engine.training.metrics import LOWER_IS_BETTER
 from engine.training.run import FEATURES_ONLY, Scores, Settings
@@ -67,8 +68,10 @@ def measure(data: str, settings: Settings, resume: bool) -> Measurement:
 
 def cells(row: Row, resume: bool) -> list[str]:
     graph = _graph(row.data)
+    tuned = dict(NAMED_PRESETS[row.preset].changes if row.preset else {})
     repeats = [
-        choose_settings(graph, row.model, row.task, k, _split(row, k)) for k in range(REPEATS)
+        choose_settings(graph, row.model, row.task, k, tuned | _split(row, k))
+        for k in range(REPEATS)
     ]
     runs = [measure(row.data, settings, resume) for settings in repeats]
     metric = next(iter(runs[0].test))
@@ -83,7 +86,7 @@ def cells(row: Row, resume: bool) -> list[str]:
     mean = float(np.mean(scores))
     return [
         f"{graph.name}, {row.protocol}",
-        f"`{row.model}`",
+        f"`{row.model}`" + (f", preset `{row.preset}`" if row.preset else ""),
         METRIC_TITLES[metric],
         f"**{_say(metric, mean)}** ± {_say(metric, float(np.std(scores, ddof=1)))}",
         _against_floor(row, metric, mean),
@@ -124,7 +127,7 @@ def main() -> None:
     given = parser.parse_args()
     rows = []
     for row in ROWS:
-        if not given.only or f"{row.data}/{row.model}" in given.only:
+        if not given.only or f"{row.data}/{row.preset or row.model}" in given.only:
             rows.append(cells(row, given.resume))
             print(*rows[-1], sep=" | ", flush=True)
     if not given.only:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from engine.models.presets import NAMED_PRESETS
+
 
 @dataclass(frozen=True)
 class Row:
@@ -13,6 +15,7 @@ class Row:
     floor: float | None = None
     """The least that we accept, or for an error the most."""
     published: str = ""
+    preset: str | None = None
 
 
 def _on_public_split(data: str, model: str, floor: float | None = None, published: str = "") -> Row:
@@ -29,6 +32,14 @@ ROWS = (
     _on_public_split("cora", "ada-lanczos", 0.785, "80.4"),
     _on_public_split("cora", "dgi", 0.815, "82.3"),
     _on_public_split("cora", "deepwalk", 0.67, "67.2"),
+    Row(
+        "cora",
+        NAMED_PRESETS["cora-best"].model,
+        "node",
+        "published split",
+        0.84,
+        preset="cora-best",
+    ),
     _on_public_split("citeseer", "gcn", 0.70, "70.3"),
     _on_public_split("citeseer", "gat", 0.71, "72.5"),
     Row("cora", "vgae", "link", "random splits", 0.90, "0.914"),

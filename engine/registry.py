@@ -37,13 +37,13 @@ class Registry(Generic[Declaration]):
         return dict(sorted(found.items()))
 
     def __iter__(self) -> Iterator[Declaration]:
-        return iter(self._by_name.values())
+        return (one for one in self._by_name.values() if getattr(one, "listed", True))
 
     def __contains__(self, name: str) -> bool:
         return name.lower() in self._by_name
 
     def __getitem__(self, name: str) -> Declaration:
         if name not in self:
-            known = ", ".join(self._by_name)
+            known = ", ".join(one.name for one in self)
             raise UserError(f"There is no {self._noun} '{name}'. Choose one of: {known}.")
         return self._by_name[name.lower()]

@@ -8,7 +8,6 @@ from typing import Annotated
 
 import typer
 
-from engine.cli.arguments import RunFile
 from engine.errors import UserError
 from engine.locations import app_folder
 
@@ -30,12 +29,21 @@ def serve(
 
 
 def open_run(
-    run: RunFile, port: Port = None, host: Host = LOOPBACK, no_browser: NoBrowser = False
+    run: Annotated[str, typer.Argument(metavar="RUN | SCRIPT.py:FUNCTION")],
+    port: Port = None,
+    host: Host = LOOPBACK,
+    no_browser: NoBrowser = False,
 ) -> None:
-    """Open the app on a saved run."""
-    from engine.workspace.opening import offer_file
+    """Open the app on a saved run, or on the PyG (model, data) that your function returns."""
+    from engine.workspace.opening import offer_file, offer_script
 
-    offer_file(Path(run))
+    script, _, function = run.rpartition(":")
+    if script.endswith(".py"):
+        offer_script(Path(script), function)
+    elif run.endswith(".py"):
+        raise UserError(f"Name the function that returns (model, data), as in {run}:load.")
+    else:
+        offer_file(Path(run))
     _run_app(port, host, no_browser)
 
 

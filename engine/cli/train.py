@@ -9,6 +9,8 @@ import typer
 
 from engine.cli import arguments
 from engine.cli.output import print_json, print_notes, print_table, progress_bar
+from engine.errors import UserError
+from engine.models.presets import NAMED_PRESETS, NamedPreset
 
 if TYPE_CHECKING:
     from engine.training.run import Run
@@ -20,7 +22,8 @@ def train(
     nodes: arguments.Nodes = None,
     label: arguments.Label = None,
     directed: arguments.Directed = None,
-    model: Annotated[str, typer.Option(help="See `hopscope list`.")] = "gcn",
+    model: Annotated[str | None, typer.Option(help="By default gcn; see `hopscope list`.")] = None,
+    preset: Annotated[str | None, typer.Option(help="A model with tuned options.")] = None,
     task: arguments.TaskName = None,
     seed: arguments.Seed = 0,
     epochs: Annotated[int | None, typer.Option(help="Train exactly this long.")] = None,
@@ -39,7 +42,10 @@ def train(
         arguments.one_word(words, "data set or file"), nodes, label, directed
     )
     changes = ({} if epochs is None else {"epochs": epochs, "patience": 0}) | flags
-    settings = choose_settings(graph, model, task, seed, changes)
+    if preset is not None:
+        tuned = _named_preset(preset, model)
+        model, changes = tuned.model, {**tuned.changes, **changes}
+    settings = choose_settings(graph, model or "gcn", task, seed, changes)
     if out is not None and graph.graph_count == 1:
         graph = with_positions(graph)
     with progress_bar("Training") as advance:
@@ -53,6 +59,15 @@ def train(
     else:
         _print_tables(run)
         print_notes([f"Saved as {out}." if out else "Add --out RUN to keep the trained model."])
+
+
+def _named_preset(name: str, model: str | None) -> NamedPreset:
+    if name not in NAMED_PRESETS:
+        raise UserError(f"There is no preset '{name}'. Choose one of: {', '.join(NAMED_PRESETS)}.")
+    preset = NAMED_PRESETS[name]
+    if model not in (None, preset.model):
+        raise UserError(f"The preset {name} is for {preset.model}. Leave --model out.")
+    return preset
 
 
 def _print_json(run: Run) -> None:

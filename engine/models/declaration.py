@@ -68,6 +68,8 @@ class Architecture(Generic[ModelOptions]):
     messages also travel against arcs or through hyperedges."""
     trace_note: str | None = None
     """What a reader of a node's trace should know that its layers do not show."""
+    listed: bool = True
+    """Whether users can choose it. One that is not listed is still found by name."""
 
     def reach_on(self, options: ModelOptions, graph: Graph) -> int | None:
         """`reach`, made as tight as this graph allows."""

@@ -10,6 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 from engine.errors import UserError
 from engine.graphs.record import Graph
 from engine.models.declaration import ARCHITECTURES, Architecture
+from engine.models.presets import NAMED_PRESETS
 from engine.options import OptionSpec
 from engine.training.device import available_devices
 from engine.training.options import TrainingOptions
@@ -81,6 +82,15 @@ def model_options(desk: Desk, architecture: Architecture[Any]) -> TrainingReques
         return None
     with about:
         _describe(graph, architecture, settings)
+    for preset in NAMED_PRESETS.values():
+        if preset.dataset == graph.dataset:
+            tuned = TrainingRequest(preset.model, seed=seed, changes=preset.changes, device=device)
+            st.button(
+                f"Train the preset “{preset.title}”",
+                help=preset.summary,
+                on_click=desk.train,
+                args=(tuned,),
+            )
     return TrainingRequest(architecture.name, task, seed, changes, device)
 
 

@@ -56,10 +56,10 @@ def scores(desk: Desk, run: Run) -> None:
         f"{len(rows_in(run.split, part)):,} {PART_NAMES[part]}"
         for part in (Part.TRAIN, Part.VALIDATION, Part.TEST)
     )
-    facts = (
-        f"Split: {sizes}. Kept epoch {run.best_epoch} of {len(run.history)}; "
-        f"{run.seconds:.1f} s on {run.device}, seed {settings.seed}."
-    )
+    facts = f"Split: {sizes}."
+    if run.history:
+        facts += f" Kept epoch {run.best_epoch} of {len(run.history)};"
+        facts += f" {run.seconds:.1f} s on {run.device}, seed {settings.seed}."
     st.caption(plain(" ".join([facts, *run.notes])))
     member_picker(desk)
     if links := _missing_links(desk.applied):
@@ -69,6 +69,9 @@ def scores(desk: Desk, run: Run) -> None:
 
 
 def curves(desk: Desk, run: Run) -> None:
+    if not run.history:
+        st.caption("This model was trained elsewhere, so there are no curves.")
+        return
     show_chart(
         charts.curves(run.history, run.settings.task, run.objective, run.best_epoch), "train/curves"
     )
