@@ -85,5 +85,5 @@ SAGPOOL = Architecture(
     reach=lambda options: None,
     uses=frozenset({"edges", "direction", "edge weights"}),
     tasks=frozenset({"graph"}),
-    presets={"proteins": {"epochs": 40, "patience": 15}},
+    presets={"proteins": {"normalisation": "batch", "epochs": 25, "patience": 10}},
 )
