@@ -19,6 +19,7 @@ def main() -> None:
             page("messages", "Messages"),
             page("attention", "Attention"),
             page("spectrum", "Spectrum"),
+            page("embeddings", "Embeddings"),
         ],
         "Explain": [
             page("explain", "Explain"),

@@ -15,7 +15,7 @@ from pages.widgets.stage import STAGE_COLUMNS, desk_scene, member_picker, stage
 from pages.widgets.state import current_desk
 from pages.widgets.switches import switch
 
-_VIEWS = ("Node", "Heads", "Graph", "Layers", "Matrix")
+_VIEWS = ("Node", "Heads", "Graph", "Layers", "Training", "Matrix")
 
 
 def render() -> None:

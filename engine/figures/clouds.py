@@ -31,7 +31,7 @@ def cloud(scene: Scene, rows: Ints, points: Floats, axes: Sequence[str]) -> go.F
         textfont_size=10,
         hovertemplate="%{text}<extra></extra>",
     )
-    figure = styled(go.Figure(trace.update(marker=_colours(scene.nodes.fill, rows))), 400)
+    figure = styled(go.Figure(trace.update(marker=_colours(scene.nodes.fill, rows))), 440)
     bare = {"showticklabels": False, "zeroline": False, "showgrid": True, "gridcolor": _FAINT}
     titled = {
         f"{axis}axis": bare | {"title": title} for axis, title in zip("xyz", axes, strict=False)

@@ -70,6 +70,13 @@ def neighbourhood(graph: Graph, centre: int) -> Excerpt:
     )
 
 
+def drawn_rows(graph: Graph, centre: int) -> Ints:
+    """The nodes that are drawn while this one is selected."""
+    if too_large(graph):
+        return neighbourhood(graph, centre).nodes.drawn
+    return np.arange(graph.node_count)
+
+
 def nearest_first(graph: Graph, centre: int) -> Ints:
     reached = np.zeros(graph.node_count, dtype=bool)
     reached[centre] = True

@@ -12,8 +12,8 @@ def through_training(predictor: Predictor) -> dict[int, Predictor]:
     run = predictor.run
     if not run.snapshots:
         raise UserError(
-            "This run holds no earlier weights to replay, as happens when a model is very large. "
-            "Train a smaller one."
+            "This run holds no earlier weights to replay: its model is very large, or was trained "
+            "elsewhere. Train one on the Train page."
         )
     earlier = {one.epoch: predictor.at_snapshot(index) for index, one in enumerate(run.snapshots)}
     return earlier | {run.best_epoch: predictor}

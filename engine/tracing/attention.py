@@ -11,12 +11,11 @@ from scipy import special
 from torch import Tensor
 
 from engine.graphs.arrays import Bools, Floats, Ints
-from engine.graphs.record import Graph
 from engine.models.attention import AttentionLayer
 from engine.models.tensors import ADDED, GraphTensors
 from engine.tracing.recorder import record
 from engine.tracing.traffic import traffic_of
-from engine.training.predictor import Predictor
+from engine.training.predictor import Predictor, ReceptiveField
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,10 +63,9 @@ def attends(predictor: Predictor) -> bool:
     return any(isinstance(module, AttentionLayer) for module in predictor.network().modules())
 
 
-def attention_layers(predictor: Predictor, holder: Graph, nodes: Ints) -> tuple[Attention, ...]:
-    """Each layer's arcs that bear on these nodes' outputs, with the whole graph's weights."""
-    field = predictor.field_round(holder, nodes)
-    needed, layers = nodes, []
+def attention_layers(predictor: Predictor, field: ReceptiveField) -> tuple[Attention, ...]:
+    """Each layer's arcs that bear on the field's anchors, with the whole graph's weights."""
+    needed, layers = field.inputs.graph.node_rows[field.anchors].cpu().numpy(), []
     for call in reversed(record(predictor.network(), field.inputs)):
         if not isinstance(call.layer, AttentionLayer):
             continue

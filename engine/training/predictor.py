@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -71,6 +71,11 @@ class Predictor:
     def network(self) -> nn.Module:
         """A copy of the trained network, which the caller may hook into as it likes."""
         return copy.deepcopy(self._network)
+
+    def at_snapshot(self, index: int) -> Predictor:
+        """The same model and graph, with the weights of one of the run's snapshots."""
+        earlier = replace(self.run, weights=self.run.snapshots[index].weights)
+        return Predictor(earlier, self.graph, self.device.type)
 
     def predict_all(self) -> Floats:
         """The prediction for every item of the graph."""

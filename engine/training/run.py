@@ -67,6 +67,13 @@ class Baseline:
 
 
 @dataclass(frozen=True, eq=False)
+class Snapshot:
+    epoch: int
+    """0 is before any training."""
+    weights: dict[str, Floats]
+
+
+@dataclass(frozen=True, eq=False)
 class Run:
     graph: Graph
     settings: Settings
@@ -87,3 +94,5 @@ class Run:
     seconds: float
     baselines: tuple[Baseline, ...] = ()
     notes: tuple[str, ...] = ()
+    snapshots: tuple[Snapshot, ...] = ()
+    """From before the kept epoch. A large model has fewer, or none."""

@@ -15,6 +15,7 @@ from engine.training.options import DataOptions, TrainingOptions
 from engine.training.progress import ProgressCallback, TrainingProgress
 from engine.training.run import FEATURES_ONLY, Baseline, Epoch, Run, Settings
 from engine.training.settings import choose_settings, resolve_sampler
+from engine.training.snapshots import Album, weights_of
 from engine.training.task import TASKS, Experiment
 
 _REPORT_EVERY_SECONDS = 0.15
@@ -35,7 +36,14 @@ def train(
     outputs = len(experiment.objective.names)
     network = task.build_network(graph, settings, experiment.encoding, outputs).to(place)
     reporter = _Reporter(report, experiment, network, task.name, options.epochs) if report else None
-    history, best_epoch = fit(network, experiment, options, reporter)
+    album = Album(network)
+
+    def after_epoch(history: Sequence[Epoch]) -> None:
+        album.after(len(history))
+        if reporter is not None:
+            reporter(history)
+
+    history, best_epoch = fit(network, experiment, options, after_epoch)
     with torch.no_grad():
         predictions = experiment.predict(network)
     require_finite(predictions, options)
@@ -45,7 +53,7 @@ def train(
         encoding=experiment.encoding,
         objective=experiment.objective,
         split=experiment.split,
-        weights={name: value.cpu().numpy() for name, value in network.state_dict().items()},
+        weights=weights_of(network),
         predictions=predictions,
         history=history,
         best_epoch=best_epoch,
@@ -56,6 +64,7 @@ def train(
         seconds=time.perf_counter() - started,
         baselines=experiment.simple_baselines(),
         notes=run_notes(graph, resolved, experiment),
+        snapshots=album.before(best_epoch),
     )
 
 

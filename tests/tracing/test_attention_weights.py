@@ -18,7 +18,8 @@ MODELS = [
 
 
 def layers_of(model="gat", nodes=EVERYONE, **options):
-    return attention_layers(Predictor(quick_run(GRAPH, model, **options)), GRAPH, nodes)
+    predictor = Predictor(quick_run(GRAPH, model, **options))
+    return attention_layers(predictor, predictor.field_round(GRAPH, nodes))
 
 
 @pytest.mark.parametrize(("model", "options"), MODELS)

@@ -8,8 +8,9 @@ from functools import lru_cache
 import numpy as np
 
 from engine.errors import UserError
-from engine.figures.excerpt import neighbourhood, too_large
+from engine.figures.excerpt import drawn_rows, too_large
 from engine.figures.naming import node_name
+from engine.figures.snapshots import through_training
 from engine.graphs.record import Graph
 from engine.tracing.attention import Attention, attention_layers
 from engine.training.predictor import Predictor
@@ -44,10 +45,9 @@ class Subject:
     def name(self) -> str:
         return node_name(self.graph, self.row)
 
-    def under(self, predictor: Predictor) -> Subject:
-        """The selected node alone, under other weights."""
-        layers = attention_layers(predictor, self.graph, np.array([self.row]))
-        return Subject(predictor, self.graph, self.row, layers)
+    def in_training(self) -> dict[int, Subject]:
+        """The selected node alone, by epoch."""
+        return _in_training(self.predictor, self.graph, self.row)
 
     def heard(self, layer: int) -> Attention:
         """The arcs into the selected node, in an order that every head and layer shares."""
@@ -73,6 +73,14 @@ def _holder(predictor: Predictor, member: str | None) -> Graph:
 
 @lru_cache(maxsize=4)
 def _layers(predictor: Predictor, graph: Graph, centre: int | None) -> tuple[Attention, ...]:
-    if centre is None:
-        return attention_layers(predictor, graph, np.arange(graph.node_count))
-    return attention_layers(predictor, graph, neighbourhood(graph, centre).nodes.drawn)
+    rows = np.arange(graph.node_count) if centre is None else drawn_rows(graph, centre)
+    return attention_layers(predictor, predictor.field_round(graph, rows))
+
+
+@lru_cache(maxsize=4)
+def _in_training(predictor: Predictor, graph: Graph, row: int) -> dict[int, Subject]:
+    field = predictor.field_round(graph, np.array([row]))
+    return {
+        epoch: Subject(earlier, graph, row, attention_layers(earlier, field))
+        for epoch, earlier in through_training(predictor).items()
+    }

@@ -15,7 +15,6 @@ from engine.figures.attention.subject import Subject
 from engine.figures.heatmaps import matrix_rows, node_matrix
 from engine.figures.naming import node_name
 from engine.figures.scene import Scene
-from engine.figures.snapshots import through_training
 from engine.graphs.arrays import Ints
 from engine.models.tensors import ADDED
 from engine.tracing.attention import Attention, rollout
@@ -83,8 +82,8 @@ def across_layers(subject: Subject) -> View:
 
 
 def in_training(subject: Subject, layer: int, head: int | None) -> View:
-    arcs, stages = _heard(subject, layer), through_training(subject.predictor)
-    weights = np.stack([subject.under(one).heard(layer).of_head(head) for one in stages.values()])
+    arcs, stages = _heard(subject, layer), subject.in_training()
+    weights = np.stack([one.heard(layer).of_head(head) for one in stages.values()])
     return View(
         flows.epoch_by_epoch(subject, arcs, list(stages), weights),
         charts.weights_in_training(list(stages), weights, subject.sender_names(arcs)),

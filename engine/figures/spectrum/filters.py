@@ -119,8 +119,8 @@ def lanczos_view(whole: Piece, row: int, power: int) -> View:
     chart.update_xaxes(title_text="Rank", tickformat="d")
     chart.update_yaxes(title_text="Relative error", tickformat=".0%", rangemode="tozero")
     note = (
-        f"The Lanczos iteration from node {node_name(graph, row)} approximates S = I − L. Diffusion "
-        f"from that node is exact by rank {power + 1}, often long before S as a whole is."
+        f"The Lanczos iteration from node {node_name(graph, row)} approximates S = I − L. "
+        f"Diffusion from there is exact by rank {power + 1}, often long before S as a whole is."
     )
     scene = _footprint_scene(graph, row, stages | {f"Exact, after {power} steps": found.exact})
     return View(scene, styled(chart, 340).update_traces(marker_size=4), note)

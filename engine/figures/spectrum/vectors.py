@@ -125,7 +125,7 @@ def clusters_view(piece: Piece, spectrum: Spectrum, count: int) -> View:
 
 
 def _like_classes(piece: Piece, groups: Ints) -> Ints:
-    """A new number for each group, so that it takes the colour of the class that it is most like."""
+    """A new number for each group, so that it takes the colour of the class most like it."""
     count, classes = int(groups.max()) + 1, piece.classes
     overlaps = np.zeros((count, count))
     if classes is not None:

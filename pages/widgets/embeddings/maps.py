@@ -1,0 +1,104 @@
+"""One layer's map with its lasso, and the same map through training."""
+
+from typing import get_args
+
+import numpy as np
+import streamlit as st
+from plotly import graph_objects as go
+
+from engine.figures.embeddings import layers
+from engine.figures.embeddings.projection import Method, project
+from engine.figures.embeddings.replay import gliding, training_job
+from engine.figures.scene import Scene, Selection
+from engine.figures.training import curves
+from engine.tracing.states import INPUT, States
+from pages.widgets.embeddings.subject import Subject
+from pages.widgets.side import QUICK_UP_TO_NODES, awaited, show_findings
+from pages.widgets.switches import switch
+from pages.widgets.text import plain
+
+_QUICK_UP_TO_NUMBERS = 1000 * QUICK_UP_TO_NODES
+_LASSOS = "embeddings/lassos"
+
+
+def layer_map(subject: Subject, scene: Scene) -> Scene:
+    desk, graph, rows = subject.desk, scene.graph, subject.rows
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        states, method = _chosen_states(subject, with_input=True), _chosen_method()
+        dimensions = int(switch("Dimensions", ("2-D", "3-D"), "embeddings/dimensions")[0])
+    slow = method == "t-SNE" or states.values.size > _QUICK_UP_TO_NUMBERS
+    recipe = (subject.recipe, states.title, method, dimensions)
+    label = f"Running {method}…" if slow else None
+    projection = awaited(desk, recipe, label, project, states.values, method, dimensions)
+    chosen = [graph.node_row(one) for one in desk.bookmarks.selection.nodes if graph.has_node(one)]
+    selected = np.array(chosen, dtype=np.int64)
+    near = layers.nearest(states.values, rows, chosen[0]) if len(chosen) == 1 else None
+    _show_map(subject, layers.map_chart(scene, rows, projection, selected, near), dimensions)
+    if near is not None:
+        st.markdown(plain(layers.say_nearest(graph, near)))
+        return layers.with_nearest(scene, near)
+    if chosen:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"{len(chosen):,} nodes are selected.")
+            st.button("Clear", on_click=desk.select, args=(Selection(),), type="tertiary")
+        return layers.with_group(scene, selected)
+    how = "Draw round some points to find them on the graph" if dimensions == 2 else "Drag to turn"
+    st.caption(f"{how}. Click a node for its nearest neighbours.")
+    return scene
+
+
+def training_replay(subject: Subject, scene: Scene) -> Scene:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        states, method = _chosen_states(subject, with_input=False), _chosen_method()
+    frames = subject.work(
+        training_job, "Replaying training…", states.title, method, slow=method == "t-SNE"
+    )
+    run = subject.applied.run
+    chart = curves(run.history, next(iter(run.test), "score").capitalize(), run.best_epoch)
+    note = (
+        "Each node stands where its state put it at that epoch. Frames are scaled to fit, and "
+        "turned to match each other. Drag the bar under the graph to go through them."
+    )
+    show_findings(chart, "embeddings/curves", "", note)
+    return gliding(scene, subject.rows, frames, 0.9)
+
+
+def _chosen_states(subject: Subject, with_input: bool) -> States:
+    found = subject.work(layers.states_job, "Reading the layers…")
+    usual = found[layers.last_hidden(found)].title
+    by_title = {one.title: one for one in found if with_input or one.title != INPUT}
+    title = st.selectbox(
+        "Layer",
+        list(by_title),
+        list(by_title).index(usual),
+        format_func=lambda one: f"{one} ({by_title[one].values.shape[1]:,} wide)",
+        key=f"embeddings/layer/{list(by_title)}",
+        persist_state="session",
+        label_visibility="collapsed",
+    )
+    return by_title[title]
+
+
+def _chosen_method() -> Method:
+    return switch("Projection", get_args(Method), "embeddings/method")
+
+
+def _show_map(subject: Subject, chart: go.Figure, dimensions: int) -> None:
+    # A fresh key after each lasso wipes its outline, so the rings alone show the selection.
+    lassos = st.session_state.get(_LASSOS, 0)
+    key = f"embeddings/map/{dimensions}/{lassos}"
+
+    def select() -> None:
+        points = st.session_state[key].selection.points
+        places = [point["point_number"] for point in points if point["curve_number"] == 0]
+        ids = subject.desk.shown.node_ids
+        subject.desk.select(Selection(tuple(ids[row] for row in subject.rows[places])))
+        st.session_state[_LASSOS] = lassos + 1
+
+    st.plotly_chart(
+        chart,
+        key=key,
+        on_select=select if dimensions == 2 else "ignore",
+        selection_mode=("points", "lasso"),
+        config={"displayModeBar": False},
+    )
