@@ -55,16 +55,20 @@ class NamedPreset:
 NAMED_PRESETS = {
     "cora-best": NamedPreset(
         title="Best on Cora",
-        summary="CGNN, trained to agree with its own guesses on the nodes that have no label.",
+        summary="A deeper GCN, trained to agree with its own guesses on nodes with no label.",
         dataset="cora",
-        model="cgnn",
+        model="gcn",
         changes={
             "consistency": 1.0,
-            "time": 8.0,
-            "rate": 0.97,
-            "learn_rate": False,
-            "epochs": 200,
-            "patience": 0,
+            "depth": 3,
+            "width": 64,
+            "input_dropout": 0.8,
+            "learning_rate": 0.02,
+            "weight_decay": 2e-4,
+            "decay": "all",
+            "epochs": 400,
+            "patience": 150,
+            "keep_best": "score",
         },
     )
 }

@@ -168,7 +168,10 @@ def _declare(
         build=build,
         reach=ContinuousOptions.reach,
         uses=frozenset({"edges", "direction", "edge weights"}),
-        presets={"*": {"head": "last"}, **usual_presets(_CITATIONS, _BRIEF)},
+        presets={
+            "*": {"head": "last"},
+            **usual_presets(_CITATIONS, _BRIEF, counts_neighbours=False),
+        },
     )
 
 

@@ -61,6 +61,12 @@ def _build(options: GINOptions, sizes: Sizes) -> nn.Module:
     return Stack(lambda in_width, width, _: GINLayer(in_width, width, options), options, sizes)
 
 
+_CITATIONS: Preset = {
+    **WORD_COUNTS,
+    "input_dropout": 0.8,
+    "weight_decay": 5e-3,
+    "keep_best": "score",
+}
 _MUTAG: Preset = {
     "depth": 4,
     "dropout": 0.2,
@@ -80,5 +86,5 @@ GIN = Architecture(
     build=_build,
     reach=GINOptions.reach,
     uses=frozenset({"edges", "direction"}),
-    presets=usual_presets(WORD_COUNTS, {"head": "all"}) | {"mutag": _MUTAG},
+    presets=usual_presets(_CITATIONS, {"head": "all"}) | {"mutag": _MUTAG},
 )
