@@ -6,12 +6,15 @@ export class Link {
   #root;
   #parts = new WeakMap();
   #onStep = null;
+  #step = null;
+  /** While the user points at something, the animation must not turn the page under them. */
+  #held = false;
   #closer = new AbortController();
 
   constructor(root) {
     this.#root = root;
     const { signal } = this.#closer;
-    window.addEventListener("hopscope:step", ({ detail }) => this.#onStep?.(detail.index), { signal });
+    window.addEventListener("hopscope:step", ({ detail }) => this.#stepped(detail.index), { signal });
     window.addEventListener("hopscope:hover", ({ detail }) => this.#hovered(detail), { signal });
     for (const name of ["pointerover", "focusin"]) root.addEventListener(name, (event) => this.#point(event.target));
     for (const name of ["pointerleave", "focusout"]) root.addEventListener(name, () => this.#point(null));
@@ -19,15 +22,17 @@ export class Link {
 
   /** Calls back with the canvas's step, now and whenever it changes. */
   follow(onStep) {
-    this.#onStep = onStep;
+    [this.#onStep, this.#step, this.#held] = [onStep, null, false];
     send("ask", {});
   }
 
   seek(index) {
+    this.#held = false;
     send("seek", { index });
   }
 
   pause() {
+    this.#step = null;
     send("seek", { index: null });
   }
 
@@ -47,7 +52,18 @@ export class Link {
     this.#closer.abort();
   }
 
+  #stepped(index) {
+    if (this.#held) this.#step = index;
+    else this.#onStep?.(index);
+  }
+
   #point(target) {
+    this.#held = Boolean(target?.closest(".tied, .cell"));
+    const missed = this.#step;
+    if (!this.#held && missed !== null) {
+      this.#step = null;
+      this.#onStep(missed);
+    }
     // A matrix lights the graph by itself.
     if (target?.matches(".cell")) return this.#mark(() => false);
     const part = this.#parts.get(target?.closest(".tied"));

@@ -126,7 +126,8 @@ export class Notation {
       if (others) listed.push([this.#others(others, rest[channel])]);
       return [...bracketed(parted(listed, () => sign("+"))), span("times", "/"), word(count)];
     };
-    return [...mean("2", others?.squares), sign("−"), ...bracketed(mean("", others?.value)), element("sup", {}, "2")];
+    const squared = span("together", ")", element("sup", {}, "2"));
+    return [...mean("2", others?.squares), sign("−"), span("bracket", "("), ...mean("", others?.value), squared];
   }
 
   #others(others, value) {

@@ -52,6 +52,7 @@ class Field:
         (source, target), rows = self._subject.graph.arcs
         hops = self.hops
         inward = (hops[target] >= 0) & (hops[source] == hops[target] + 1) & (hops[source] <= far)
+        inward &= np.isin(rows, self._subject.local.field.inputs.graph.edge_rows.numpy())
         return EdgeStyle(rows=rows[inward], glow=(hops[source[inward]] > near) * 1.0, width=1.8)
 
 
@@ -60,8 +61,10 @@ def _hops(subject: Subject) -> Ints:
     field = subject.local.field
     hops = np.full(subject.graph.node_count, -1)
     hops[subject.row] = 0
-    if subject.reaches_everywhere or subject.predictor.reach is not None:
+    if subject.reaches_everywhere or subject.reach is not None:
         hops[field.inputs.graph.node_rows.numpy()] = field.hops.numpy()
+    if subject.reach is not None:
+        hops[hops > subject.reach] = -1
     for count, (stage, rounds) in enumerate(reversed(subject.visits.items()), start=1):
         if (exchange := rounds[0].exchange) is not None:
             senders = stage.rows[exchange.edge_index[0, rounds[0].needed_arcs].numpy()]
@@ -72,7 +75,7 @@ def _hops(subject: Subject) -> Ints:
 
 def reach_note(subject: Subject) -> str:
     predictor, name = subject.predictor, subject.name
-    if predictor.reach == 0:
+    if subject.reach == 0:
         return f"This model ignores edges: only the features of {name} itself decide its state."
     if not subject.passes_messages:
         return "This model passes no messages along edges: it filters the whole graph at once."
@@ -83,4 +86,6 @@ def reach_note(subject: Subject) -> str:
         return "This model works on altered copies of the graph, and these are one copy’s numbers."
     if subject.reaches_everywhere:
         return f"This model reaches everywhere: even far nodes can affect {name}."
+    if predictor.task.name == "link":
+        return "The edges that are held out for validation and testing carry no messages."
     return ""

@@ -13,7 +13,7 @@ from engine.figures.messages.heat import channel_labels, listed, parties, tellin
 from engine.figures.messages.receiver import Gathered, Update, parts_of
 from engine.figures.messages.subject import LAYERS_AT_ONCE, Subject
 from engine.figures.messages.view import View
-from engine.figures.style import NodeStyle
+from engine.figures.style import EdgeStyle, NodeStyle
 from engine.figures.wire import Json
 from engine.graphs.arrays import Floats, Ints
 from engine.models.architectures.subgraph_bag import SubgraphBag
@@ -185,4 +185,5 @@ def _step(subject: Subject, title: str, rows: Ints, weights: Floats) -> Step:
         labels=tuple(f"{weight:.3g}".replace("-", "−") for weight in weights[senders]),
     )
     caption = f"{title} · Row {subject.name} of Â: whom it hears, and how loudly"
-    return Step(caption, 3, NodeStyle(rows=rows), flow=flow)
+    between = np.flatnonzero(np.isin(subject.graph.edges, rows).all(axis=0))
+    return Step(caption, 3, NodeStyle(rows=rows), EdgeStyle(rows=between), flow=flow)

@@ -63,7 +63,12 @@ def scales_view(subject: Subject) -> View:
             "exact powers of S. Long ones are learned filters of its Lanczos approximation."
         )
         pages.append(Page(stage.title, remark, rows))
-    return View(Animation(tuple(steps)), table_panel(pages, cues), rule=subject.rule, repaints=True)
+    return View(
+        Animation(tuple(steps), backdrop=0.4),
+        table_panel(pages, cues),
+        rule=subject.rule,
+        repaints=True,
+    )
 
 
 def _short(stage: Stage, layer: LanczosLayer, slot: int) -> Iterator[_Scale]:

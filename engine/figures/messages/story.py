@@ -8,13 +8,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.figures.animation import Arcs, Pin, Reading, Step
+from engine.figures.look_payload import STRIP_CHANNELS
 from engine.figures.messages.computation import Stage
+from engine.figures.messages.heat import telling_channels
 from engine.figures.messages.pulses import edge_states, global_readings, pulses_of
 from engine.figures.messages.receiver import Delivery, Gathered, Update
 from engine.figures.messages.subject import Subject
 from engine.figures.messages.view import counted
 from engine.figures.style import NodeStyle
-from engine.graphs.arrays import Floats
+from engine.graphs.arrays import Floats, Ints
 from engine.models.quantities import Given, as_array
 from engine.models.tensors import ADDED
 from engine.tracing.rounds import Round
@@ -75,7 +77,7 @@ class Story:
             yield "weigh", Step(caption, 1.8, self._lit(), flow=_weighed(arriving, weights))
         caption = f"Aggregate: {self._name} {_VERBS[gathered.aggregation]} {messages}"
         mark = "Σ" if gathered.aggregation == "sum" else gathered.aggregation
-        pin = Pin(self._row, mark, gathered.value)
+        pin = Pin(self._row, mark, gathered.value[_carried_channels(gathered)])
         yield "aggregate", Step(caption, 1.5, self._lit(0.6), pins=(pin,))
 
     def _transform(self, gathered: Gathered) -> Step | None:
@@ -86,6 +88,7 @@ class Story:
             caption = "Transform: each hyperedge pools its members’ states"
             return Step(caption, 1.8, NodeStyle(rows=members, glow=0.7))
         shown = [one for one in gathered.deliveries if rows[one.slot] != ADDED]
+        channels = _carried_channels(gathered)
         if first.symbol.endswith("_ij") and shown:
             arcs = np.array([one.arc for one in shown])
             held = Arcs(
@@ -93,18 +96,18 @@ class Story:
                 np.full(len(shown), self._row),
                 0.15,
                 self._stage.call.graph.edge_rows.numpy()[arcs],
-                np.array([one.carried.value for one in shown]),
+                np.array([one.carried.value[channels] for one in shown]),
             )
             caption = "Transform: each edge’s own state makes its message"
             return Step(caption, 1.8, self._lit(), edge_states(self._stage, arcs), flow=held)
         if isinstance(first, Given):
             return None
-        pins = tuple(Pin(int(rows[one.slot]), "", one.carried.value) for one in shown)
+        pins = tuple(Pin(int(rows[one.slot]), "", one.carried.value[channels]) for one in shown)
         return Step(
             "Transform: each sender’s state becomes its message", 1.5, self._lit(), pins=pins
         )
 
-    def _members(self, hyperedge: Delivery) -> np.ndarray:
+    def _members(self, hyperedge: Delivery) -> Ints:
         source, target = self._stage.call.exchanges[0].edge_index.numpy()
         return self._stage.rows[source[target == hyperedge.slot]]
 
@@ -128,7 +131,7 @@ class Story:
             traffic.target_rows[drawn],
             sizes / (sizes.max(initial=0) or 1),
             traffic.edge_rows[drawn],
-            np.divide(sent, factors, out=np.zeros_like(sent), where=factors != 0),
+            (sent / np.where(factors == 0, 1, factors))[:, _carried_channels(gathered)],
         )
         return arriving, weights
 
@@ -153,6 +156,11 @@ class Story:
 
     def _lit(self, glow: float = 0.0) -> NodeStyle:
         return NodeStyle(rows=np.array([self._row]), glow=glow)
+
+
+def _carried_channels(gathered: Gathered) -> Ints:
+    """A strip on the canvas has room for few, and a bag of words' first few are all zero."""
+    return telling_channels(np.array([term.value for term in gathered.terms]), STRIP_CHANNELS)
 
 
 def _weighed(arriving: Arcs, weights: Floats) -> Arcs:

@@ -57,12 +57,17 @@ class Subject:
         return bool(message_passers(self.network))
 
     @property
+    def reach(self) -> int | None:
+        """Of a node's state. A prediction for an edge may reach a hop farther."""
+        return self.predictor.architecture.reach_on(self._options, self.graph)
+
+    @property
     def reaches_everywhere(self) -> bool:
         """A model that crosses hyperedges or goes against arcs has no `reach`, yet stays local."""
         architecture = self.predictor.architecture
         local_reach = architecture.local_reach
         is_bounded = local_reach is not None and local_reach(self._options) is not None
-        return self.predictor.reach is None and not is_bounded
+        return self.reach is None and not is_bounded
 
     @cached_property
     def graph(self) -> Graph:

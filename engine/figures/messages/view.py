@@ -24,13 +24,17 @@ class View:
     """Whether its colours take the place of the predictions' throughout."""
 
     def on(self, scene: Scene) -> Scene:
+        """A step that names no nodes shows them all as the scene has them."""
         focus = None if scene.graph.molecular else self.focus
         nodes = NodeStyle() if self.repaints else scene.nodes
         moves = (step.nodes and step.nodes.places is not None for step in self.animation.steps)
         if any(moves):
             # Atoms that leave their places no longer make a structural formula.
             scene = replace(scene, graph=replace(scene.graph, molecular=False))
-        return replace(scene, nodes=nodes, animation=self.animation, focus=focus)
+        steps = tuple(replace(one, nodes=one.nodes or scene.nodes) for one in self.animation.steps)
+        return replace(
+            scene, nodes=nodes, animation=replace(self.animation, steps=steps), focus=focus
+        )
 
 
 def counted(count: int, noun: str) -> str:

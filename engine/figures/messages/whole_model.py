@@ -33,6 +33,7 @@ from engine.tracing.traffic import traffic_of
 _MOST_NODES = 5000
 _MOST_EDGES = 60_000
 _NODES_OF_A_LARGE_GRAPH = 100
+_MOST_WITH_RINGS = 300
 _ROWS_LISTED = 34
 _CHANNELS_IN_ALL = 96
 _ROUNDS_PLAYED = 3
@@ -60,9 +61,11 @@ def whole_model(subject: Subject) -> View:
         computation = compute(subject.predictor, graph, rows)
         note = f"The graph is large, so this follows the {len(rows)} nodes nearest {subject.name}."
     film = _film(computation, subject.first_layer)
-    steps = (*film.steps, Step(subject.verdict, 1.2, NodeStyle(rows=film.rows)))
+    steps = (*film.steps, Step(subject.verdict, 1.2))
     panel = _panel(subject, computation, film)
-    return View(Animation(steps, backdrop=0.45), panel, note=note, rule=subject.rule)
+    # On small dots, the truth's ring would hide the state's colour.
+    crowded = graph.node_count > _MOST_WITH_RINGS
+    return View(Animation(steps, 0.45), panel, note=note, rule=subject.rule, repaints=crowded)
 
 
 @lru_cache(maxsize=1)

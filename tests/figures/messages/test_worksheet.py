@@ -5,13 +5,14 @@ import pytest
 
 from engine.figures.messages.one_node import one_node
 from engine.figures.messages.subject import Subject
+from engine.figures.messages.whole_model import whole_model
 from engine.graphs.record import Graph
 from engine.tracing.recorder import record
 from engine.training.inputs import Inputs
 from engine.training.predictor import Predictor
 from tests.figures.messages.rebuilding import as_sent, rebuild
 from tests.models.cases import busiest_node, every_case, predictor_of
-from tests.samples import CPU, labelled_table, quick_run
+from tests.samples import CPU, labelled_table, quick_run, random_graph, with_edge_details
 
 LEAVES = 12
 
@@ -92,6 +93,16 @@ def test_a_new_edge_or_global_state_is_the_one_that_the_next_layer_reads(model, 
     (read,) = (one["value"] for one in second["quantities"] if one["symbol"] == read_next)
     assert np.any(made)
     np.testing.assert_allclose(made, read, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("model", "task"), [("vgae", "link"), ("gcn", "edge"), ("weave", "edge"), ("dgi", "cluster")]
+)
+def test_an_encoder_rebuilds_whatever_its_task(model, task):
+    graph = with_edge_details(random_graph(4, edges=60))
+    subject = Subject(Predictor(quick_run(graph, model, task)), busiest_node(graph).node)
+    assert_rebuilds(subject)
+    assert "embedding" in whole_model(subject).animation.steps[-1].caption
 
 
 def test_a_deep_model_comes_a_few_layers_at_a_time():
