@@ -19,7 +19,7 @@ _FEWEST_PASSES = 16
 _SECONDS_A_CALL = 5e-6
 _SECONDS_A_NUMBER = 2.5e-9
 _SECONDS_A_PRODUCT = 1e-10
-_SECONDS_AN_EIGENVECTOR_ENTRY = 5e-6
+_SECONDS_AN_EIGENVECTOR_ENTRY = 2e-6
 _PRODUCTS = (functional.linear, torch.matmul, Tensor.matmul, Tensor.__matmul__)
 
 

@@ -27,8 +27,9 @@ def explain(predictor: Predictor, question: Question, report: Report | None = No
     fix_randomness(question.seed, predictor.graph)
     probe = Probe(predictor, question if explainer.scored else _with_target(predictor, question))
     findings = explainer.run(probe, options, report)
-    frames = tuple(_frame(probe, step) for step in findings.steps)
-    final, scores = frames[-1], findings.steps[-1].scores
+    scores = findings.steps[-1].scores
+    frames = tuple(_frame(probe, step, scores) for step in findings.steps)
+    final = frames[-1]
     parts = (final.edge_scores, final.node_scores, final.feature_scores)
     if not all(np.isfinite(part).all() for part in parts):
         raise UserError(
@@ -85,7 +86,7 @@ def _scored(scores: Scores) -> tuple[Scored, ...]:
     return tuple(part for part, values in held.items() if values is not None)
 
 
-def _frame(probe: Probe, step: Step) -> Frame:
+def _frame(probe: Probe, step: Step, final: Scores) -> Frame:
     edges, nodes, features = step.scores.edges, step.scores.nodes, step.scores.features
     if step.scores.arcs is not None:
         edges = probe.by_direction(step.scores.arcs).sum(dim=1)
@@ -96,6 +97,8 @@ def _frame(probe: Probe, step: Step) -> Frame:
         nodes = probe.by_node(probe.among_entries(features))
     if edges is None and nodes is not None:
         edges = nodes[probe.ends].mean(dim=0)
+    if features is None and final.features is not None:
+        features = torch.zeros_like(final.features)
     nothing = torch.zeros(0)
     return Frame(
         step.caption,

@@ -8,28 +8,14 @@ from engine.explain.declaration import EXPLAINERS
 from engine.models.declaration import ARCHITECTURES
 from engine.training.settings import refusal
 from engine.training.task import TASKS
-from tests.explain.cases import CLASSICS, ask, graph_for, trained
+from tests.explain.cases import CLASSICS, cheaply, graph_for, trained
 
-TINY = {
-    "steps": 2,
-    "budget": 8,
-    "epochs": 1,
-    "examples": 1,
-    "samples": 8,
-    "rollouts": 1,
-    "edges": 2,
-}
 PAIRS = [
     (model.name, task.name)
     for model in ARCHITECTURES
     for task in TASKS
     if refusal(graph_for(task.name), model, task) is None
 ]
-
-
-def cheaply(predictor, explainer, **asked):
-    options = {name: value for name, value in TINY.items() if name in explainer.options.specs()}
-    return ask(predictor, explainer.name, **asked, **options)
 
 
 def check_every_method(predictor):
@@ -49,7 +35,7 @@ def check_every_method(predictor):
             assert frame.edge_scores.shape == found.edge_rows.shape, where
             assert frame.node_scores.shape == found.node_rows.shape, where
             assert np.isfinite(np.r_[frame.edge_scores, frame.node_scores]).all(), where
-        assert len(found.feature_scores) == len(found.feature_names)
+            assert len(frame.feature_scores) == len(found.feature_names), where
         if explainer.family == "gradient":
             assert found.node_scores.any(), where
         if explainer.family == "decomposition":

@@ -1,4 +1,4 @@
-"""Shapley values (Shapley, 1953): exact for a few players, or sampled as by Castro et al. (2009)."""
+"""Shapley values (Shapley, 1953): exact for a few players, or sampled (Castro et al., 2009)."""
 
 from dataclasses import dataclass
 from math import comb

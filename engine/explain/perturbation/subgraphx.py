@@ -19,7 +19,6 @@ from engine.options import option
 _EXPLORATION = 10
 _MOST_COALITIONS = 20
 _MOST_NODES = 32
-_ENOUGH_PASSES = 20_000
 _AFFORDED_DESCENTS = 3
 
 Nodes = frozenset[int]
@@ -46,7 +45,7 @@ class _Tree:
 
     def __init__(self, probe: Probe, options: SubgraphXOptions, report: Report) -> None:
         self._probe, self._options, self._report = probe, options, report
-        self.passes, self.spent = options.passes(probe, _ENOUGH_PASSES), 0
+        self.passes, self.spent = options.passes(probe), 0
         is_graph = probe.predictor.task.item == "graph"
         self._anchors = frozenset(() if is_graph else probe.field.anchors.tolist())
         self.size = max(options.size, len(self._anchors))
