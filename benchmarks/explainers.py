@@ -42,7 +42,8 @@ derived from scores of nodes or features.
 - **AUC** says how well the size of a score tells a motif's edges from the others in the receptive
   field. It is the mean of one AUC a target. Published figures pool all targets' edges, and use
   other models, so they do not compare directly. `distance` never looks at the model.
-- **Seconds** is CPU time for one explanation, on one thread."""
+- **Seconds** is CPU time for one explanation, on one thread. `pgexplainer` trains once, and that
+  time is shared among its targets."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,9 @@ def measure(data: str) -> Measurement:
     run = train(graph, choose_settings(graph, "gin", seed=0), "cpu")
     predictor = Predictor(run)
     targets = leaderboard_targets(predictor, TARGETS)
+    for method in ("integrated-gradients", "gnnexplainer"):
+        # Their first call imports libraries, which is no part of their time.
+        attempts(predictor, method, targets[:1])
     tried = []
     for explainer in EXPLAINERS:
         if explainer.scored and not explainer.refusal(predictor):

@@ -101,7 +101,8 @@ class Bench:
         curves = np.concatenate([ends[..., :1], between, ends[..., 1:]], axis=2)
         losses = self.loss(between).mean(axis=2)
         gaps, randoms = losses[:, 0] - losses[:, 1], slice(1, 1 + random_count)
-        rounding = _ROUNDING * (self.probe.objective.spread if self.regression else 1)
+        unit = self.probe.objective.spread if self.regression else 1
+        rounding = _ROUNDING * unit
         deletion, insertion = (
             Curve(
                 one[0],
@@ -122,6 +123,7 @@ class Bench:
             random_count=random_count,
             better=int((gaps[randoms] > gaps[0] + rounding).sum()),
             tied=int((np.abs(gaps[randoms] - gaps[0]) <= rounding).sum()),
+            swing=float(np.abs(curves[: 1 + random_count] - self.intact).max() / unit),
         )
 
     def _readings(self, outputs: torch.Tensor) -> Floats:

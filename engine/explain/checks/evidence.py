@@ -12,6 +12,8 @@ LEVEL = 0.05
 """A ranking drawn at random passes the deletion test at most this often."""
 FEWEST_PARTS = 5
 """Four parts have 24 orders, so that even the best of them lies on the edge of `LEVEL`."""
+LEAST_SWING = 0.01
+"""A prediction that no removal moves this far leaves nothing to test, whatever p may be."""
 LEAST_OVERLAP = 0.5
 """Seeds agree if, on average, they share this much of their top parts."""
 
@@ -57,6 +59,12 @@ class Trial:
     better: int
     """How many of the random rankings have a greater gap."""
     tied: int
+    swing: float
+    """The furthest that any ranking moved the probability, or a value in standard deviations."""
+
+    @property
+    def moves(self) -> bool:
+        return self.swing >= LEAST_SWING
 
     @property
     def p_value(self) -> float:

@@ -1,7 +1,6 @@
 """Runs the checks on an explanation, and draws one conclusion from them."""
 
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -22,7 +21,7 @@ from engine.explain.checks.repeats import across_seeds, with_untrained_weights, 
 from engine.explain.declaration import EXPLAINERS, Explainer, Report
 from engine.explain.explain import explain
 from engine.explain.probe import Probe
-from engine.explain.result import Explanation, Question, Scored
+from engine.explain.result import Explanation, Question
 from engine.training.metrics import LOWER_IS_BETTER
 from engine.training.predictor import Predictor
 from engine.training.run import Run
@@ -44,18 +43,19 @@ def assess(
             "This describes a class and scores no part of a prediction, so nothing is tested."
         )
         return Assessment("undecidable", sentence, caveat=caveat)
-    probe, explainer = (
-        Probe(predictor, explanation.question),
-        EXPLAINERS[explanation.question.method],
+    probe = Probe(predictor, explanation.question)
+    parts = (
+        explanation.scored if "edges" in predictor.architecture.uses else explanation.scored[::-1]
     )
-    benches = {part: Bench(probe, part) for part in explanation.scored}
-    main = benches[_judged_part(predictor, explanation.scored)]
-    seed_count = _seed_count(explainer)
+    benches = [Bench(probe, part) for part in parts]
+    seed_count = _seed_count(EXPLAINERS[explanation.question.method])
     tested = 0.9 if seed_count == 1 else 0.3
-    trials = _trials(list(benches.values()), main, explanation, within(report, 0, tested))
-    assessment = Assessment("undecidable", _too_few(main), main.part, trials, caveat=caveat)
-    if (trial := assessment.trial_of(main.part)) is None:
-        return assessment
+    trials = _trials(benches, explanation, within(report, 0, tested))
+    if benches[0].count < FEWEST_PARTS:
+        return Assessment("undecidable", _too_few(benches[0]), parts[0], trials, caveat=caveat)
+    # Not the best of the tests, which would pass too often: the first whose parts matter at all.
+    trial = next((trial for trial in trials if trial.moves), trials[0])
+    main = benches[parts.index(trial.part)]
     seeds = randomisation = None
     repeated = 1 - (1 - tested) / seed_count
     if seed_count > 1:
@@ -65,9 +65,9 @@ def assess(
         randomisation = with_untrained_weights(main, explanation, within(report, repeated, 1))
     ranks_nothing = np.ptp(merits(explanation, main.part, main.regression)[trial.order]) == 0
     verdict, sentence = conclude(trial, seeds, randomisation, bool(ranks_nothing))
-    return replace(
-        assessment, verdict=verdict, sentence=sentence, seeds=seeds, randomisation=randomisation
-    )
+    if trial is not trials[0]:
+        sentence += f" Removing {parts[0]} hardly moves it."
+    return Assessment(verdict, sentence, trial.part, trials, seeds, randomisation, caveat)
 
 
 def conclude(
@@ -77,8 +77,8 @@ def conclude(
     ranks_nothing: bool,
 ) -> tuple[Verdict, str]:
     parts, count = trial.part, trial.random_count
-    if trial.tied == count:
-        return "undecidable", f"Every ranking of these {parts} moves the prediction alike."
+    if not trial.moves:
+        return "undecidable", f"The prediction hardly moves, whichever {parts} are removed."
     if ranks_nothing:
         return "no-better-than-chance", f"It gives all {parts} the same score."
     if trial.hangs_on_ties:
@@ -134,23 +134,16 @@ def _seed_count(explainer: Explainer[Any]) -> int:
     return _SEEDS_IF_SLOW if is_slow(explainer) else _SEEDS
 
 
-def _judged_part(predictor: Predictor, scored: tuple[Scored, ...]) -> Scored:
-    """Fixed before any test is run: the best of three tests would pass too often."""
-    return scored[0] if "edges" in predictor.architecture.uses else scored[-1]
-
-
-def _trials(
-    benches: list[Bench], main: Bench, explanation: Explanation, report: Report
-) -> tuple[Trial, ...]:
-    probe = main.probe
+def _trials(benches: list[Bench], explanation: Explanation, report: Report) -> tuple[Trial, ...]:
+    probe = benches[0].probe
     benches = [bench for bench in benches if bench.count >= FEWEST_PARTS]
     affordable = _SHARE_OF_BUDGET * affordable_passes(probe) / (2 * POINTS)
     nearness = None
     if not EXPLAINERS["distance"].refusal(probe.predictor):
         nearness = explain(probe.predictor, Question(probe.question.target, "distance"))
-    trials = []
+    trials: list[Trial] = []
     for done, bench in enumerate(benches):
-        on_offer = _RANDOM_COUNTS if bench is main else _RANDOM_COUNTS[2:]
+        on_offer = _RANDOM_COUNTS[2:] if any(one.moves for one in trials) else _RANDOM_COUNTS
         count = next((count for count in on_offer if count <= affordable), on_offer[-1])
         near = None
         if nearness and bench.part != "features":

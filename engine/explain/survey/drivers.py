@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import networkx as nx
 import numpy as np
@@ -93,7 +93,8 @@ def _motif(graph: Graph, explanation: Explanation, ranked: Floats, size: int) ->
     ]
     if not len(rows):
         return None
-    return graph.take_edges(rows).take_nodes(np.unique(graph.edges[:, rows]))
+    piece = graph.take_edges(rows).take_nodes(np.unique(graph.edges[:, rows]))
+    return replace(piece, positions=None)
 
 
 def _connected_top(ends: Ints, ranked: Floats, size: int) -> list[int]:

@@ -45,12 +45,16 @@ def target_rows(graph: Graph, target: Target) -> list[int]:
 
 def target_name(graph: Graph, target: Target) -> str:
     names = [node_name(graph, row) for row in target_rows(graph, target)]
-    return " – ".join(names) or f"graph {target.graph or graph.name}"
+    if names:
+        return f"{'node' if target.link is None else 'the pair'} {' – '.join(names)}"
+    return f"{'molecule' if graph.molecular else 'graph'} {target.graph or graph.name}"
 
 
 def say_reading(objective: Objective, reading: float) -> str:
     """A probability, or a predicted value."""
-    return f"{reading:.3g}" if objective.kind == "regression" else f"{reading:.1%}"
+    if objective.kind == "regression":
+        return f"{reading:.3g}"
+    return {"100.0%": "over 99.9%", "0.0%": "under 0.1%"}.get(said := f"{reading:.1%}", said)
 
 
 def headline(graph: Graph, objective: Objective, explanation: Explanation) -> str:

@@ -20,6 +20,8 @@ from engine.graphs.table import Numbers
 from engine.training.run import Objective
 
 FADED = 0.12
+_FAINT = 0.3
+_SHARE = "Share of strongest"
 _LEGIBLE_NODES = 150
 _STRONGEST_IN_A_CROWD = 50
 
@@ -50,18 +52,17 @@ class Picture:
         return NodeStyle(rows, fill=self._colouring("Node score", scores, final), size=size)
 
     def edges(self, scores: Floats) -> EdgeStyle:
-        final, rows = self.explanation.edge_scores, self.explanation.edge_rows
-        if not len(rows):
+        if not len(self.explanation.edge_rows):
             return EdgeStyle()
-        width = 1.6 + 5.5 * _shares(scores, final)
-        return EdgeStyle(rows, colour=self._colouring("Edge score", scores, final), width=width)
+        return EdgeStyle(self.explanation.edge_rows, *self._edge_look(scores))
 
     def scene(self) -> Scene:
         explanation = self.explanation
+        rows, scores = explanation.edge_rows, explanation.edge_scores
         return Scene(
             self.graph,
             self.nodes(explanation.node_scores),
-            self.edges(explanation.edge_scores),
+            self._among_faint(rows, *self._edge_look(scores)) if len(rows) else EdgeStyle(),
             focus=shared_focus([self]),
             edge_details=self._directions(),
             links=self._candidate_link(),
@@ -73,13 +74,39 @@ class Picture:
         """The `top` edges alone, as shares of the strongest, so that methods share a scale."""
         explanation = self.explanation
         best = best_first(self.merits("edges"))[:top]
-        rows = explanation.edge_rows[best]
         shares = explanation.edge_scores[best] / largest_magnitude([explanation.edge_scores])
-        edges = EdgeStyle(rows, BySign("Share of strongest", shares, 1), 2 + 4 * np.abs(shares))
-        ends = np.union1d(self.graph.edges[:, rows], self.anchors)
-        nodes = NodeStyle(ends, size=1.15, glow=0.35)
+        edges = self._among_faint(
+            explanation.edge_rows[best], BySign(_SHARE, shares, 1), 2.5 + 4 * np.abs(shares)
+        )
+        node_shares = explanation.node_scores / largest_magnitude([explanation.node_scores])
+        is_end = np.isin(explanation.node_rows, self.graph.edges[:, explanation.edge_rows[best]])
+        nodes = NodeStyle(
+            explanation.node_rows,
+            fill=BySign(_SHARE, node_shares, 1),
+            size=np.where(is_end, 0.8, 0.55),
+            opacity=np.where(is_end, 1.0, 0.45),
+        )
         return replace(
             self.scene(), nodes=nodes, edges=edges, focus=focus, caption=caption, edge_details=()
+        )
+
+    def _edge_look(self, scores: Floats) -> tuple[BySign | ByAmount, Floats]:
+        final = self.explanation.edge_scores
+        return self._colouring("Edge score", scores, final), 1.6 + 5.5 * _shares(scores, final)
+
+    def _among_faint(self, rows: Ints, colour: BySign | ByAmount, width: Floats) -> EdgeStyle:
+        """These edges, then the field's others, which in their plain look would stand out more."""
+        inside = np.isin(self.graph.edges, self.explanation.node_rows).all(axis=0)
+        others = np.setdiff1d(np.flatnonzero(inside), rows)
+
+        def padded(values: Floats | Ints, rest: float) -> Floats:
+            return np.concatenate([values, np.full(len(others), rest)])
+
+        return EdgeStyle(
+            np.concatenate([rows, others]),
+            replace(colour, values=padded(colour.values, np.nan)),
+            padded(width, 1),
+            padded(np.ones(len(rows)), 1.0 if self.graph.molecular else _FAINT),
         )
 
     def _colouring(self, title: str, scores: Floats, final: Floats) -> BySign | ByAmount:

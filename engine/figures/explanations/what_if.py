@@ -14,11 +14,12 @@ def what_if_scene(picture: Picture, changes: WhatIf, caption: str) -> Scene:
     """What is off stays faintly in view, so that a second click can bring it back."""
     graph, explanation, scene = picture.graph, picture.explanation, picture.scene()
     nodes_off = [graph.node_row(node_id) for node_id in changes.nodes_off]
-    rows = explanation.edge_rows
+    rows = explanation.edge_rows if scene.edges.rows is None else scene.edges.rows
     off = np.isin(graph.edge_ids[rows], changes.edges_off)
     off |= np.isin(graph.edges[:, rows], nodes_off).any(axis=0)
     labels = tuple("off" * bool(is_off) for is_off in off)
-    edges = replace(scene.edges, opacity=np.where(off, FADED, 1.0), labels=labels)
+    lit = 1.0 if scene.edges.opacity is None else scene.edges.opacity
+    edges = replace(scene.edges, opacity=np.where(off, FADED, lit), labels=labels)
     opacity = np.where(np.isin(explanation.node_rows, nodes_off), FADED, 1.0)
     added = [Link(*(graph.node_row(end) for end in pair), "added") for pair in changes.new_edges]
     ends = np.array([(link.source, link.target) for link in added], dtype=int)

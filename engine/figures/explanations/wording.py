@@ -22,13 +22,13 @@ def trial_lines(trial: Trial, objective: Objective) -> Iterator[Line]:
     if trial.distance_gap is not None:
         yield (
             "Distance",
-            f"Its curves lie {trial.gap:.3f} apart; those of mere nearness, "
-            f"{trial.distance_gap:.3f}.",
+            f"Its curves lie {trial.gap:z.3f} apart; those of mere nearness, "
+            f"{trial.distance_gap:z.3f}.",
         )
     yield (
         "Fidelity",
-        f"Fidelity+ {fidelity.plus:.3f} without the top {fidelity.top}, "
-        f"fidelity− {fidelity.minus:.3f} with them alone"
+        f"Without the top {fidelity.top} it loses {fidelity.plus:z.3f} (fidelity+); "
+        f"with them alone, {fidelity.minus:z.3f} (fidelity−)"
         f"{f', in units of {objective.names[0]}' * (objective.kind == 'regression')}. "
         f"Sparsity {fidelity.sparsity:.0%}.",
     )
@@ -54,7 +54,7 @@ def repeat_lines(assessment: Assessment) -> Iterator[Line]:
         yield (
             "Weights",
             f"With random weights the ranking {'changes' if blind.changed else 'does not change'}: "
-            f"rank correlation {blind.correlation:.2f}, {blind.overlap:.0%} of the {top} stay.",
+            f"rank correlation {blind.correlation:z.2f}, {blind.overlap:.0%} of the {top} stay.",
         )
 
 
@@ -75,7 +75,7 @@ def method_notes(explanation: Explanation, objective: Objective) -> Iterator[str
     for check in explanation.checks:
         absorbed = f", and biases absorb {check.absorbed:.3g}" if check.absorbed else ""
         yield (
-            f"The scores of the {check.part} sum to {check.total:.3g}{absorbed}, "
+            f"The {check.part} scores sum to {check.total:.3g}{absorbed}, "
             f"of {check.change:.3g} to explain."
         )
     yield from explanation.notes

@@ -22,11 +22,11 @@ _HALOGENS, _HALOGEN_GREEN = ("F", "Cl", "Br", "I"), "#22a565"
 _BOND_LINES = {"double": (-1, 1), "triple": (-2, 0, 2), "aromatic": (-1, 1)}
 
 
-def thumbnail(graph: Graph) -> str:
+def thumbnail(graph: Graph, longest_edge: float = _LONGEST_EDGE) -> str:
     if graph.node_count > MOST_NODES or graph.edge_count > MOST_EDGES or not graph.node_count:
         shapes = [_text((WIDTH / 2, HEIGHT / 2), f"{graph.node_count:,} nodes", _INK, 13)]
     else:
-        points, edge_length = _fitted(graph)
+        points, edge_length = _fitted(graph, longest_edge)
         shapes = list((_molecule if graph.molecular else _network)(graph, points, edge_length))
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" '
@@ -34,7 +34,7 @@ def thumbnail(graph: Graph) -> str:
     )
 
 
-def _fitted(graph: Graph) -> tuple[Floats, float]:
+def _fitted(graph: Graph, longest_edge: float) -> tuple[Floats, float]:
     """Points within the picture, and the length of a typical edge there."""
     positions = with_positions(graph).positions
     assert positions is not None
@@ -43,7 +43,7 @@ def _fitted(graph: Graph) -> tuple[Floats, float]:
     lengths = np.linalg.norm(points[graph.edges[0]] - points[graph.edges[1]], axis=1)
     typical = float(np.median(lengths[lengths > 0])) if lengths.any() else 1.0
     room = (size - 2 * _MARGIN) / np.maximum(np.ptp(points, axis=0), 1e-9)
-    scale = min(*room, _LONGEST_EDGE / typical)
+    scale = min(*room, longest_edge / typical)
     return points * scale + size / 2, typical * scale
 
 

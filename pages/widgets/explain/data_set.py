@@ -33,6 +33,7 @@ from pages.widgets.text import plain
 _TARGETS_A_JOB = 10
 _MOST_TARGETS = 2000
 _MOTIFS_SHOWN = 3
+_MOTIF_EDGE_PIXELS = 32
 
 
 def data_set_view(board: Board) -> None:
@@ -79,7 +80,7 @@ def _motif_card(board: Board, motif: Motif, among: int, index: int) -> None:
             board.desk.show_member(motif.found_at.graph)
         board.desk.select(selection_of(board.desk, motif.found_at))
 
-    st.image(thumbnail(motif.example), width="stretch")
+    st.image(thumbnail(motif.example, _MOTIF_EDGE_PIXELS), width="stretch")
     st.button(f"{motif.count} of {among}", f"explain/motif/{index}", on_click=show, width="stretch")
 
 

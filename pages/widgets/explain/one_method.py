@@ -61,7 +61,7 @@ def verdict_view(board: Board) -> None:
     board.draw(curve_scene(picture, trial, inserting))
     show_chart(curves_chart(trial, picture.objective, title.lower()), "explain/curves")
     lines = [*trial_lines(trial, picture.objective), *repeat_lines(assessment)]
-    st.caption("  \n".join(f"**{heading}** {plain(text)}" for heading, text in lines))
+    st.markdown("  \n".join(f":small[**{heading}:** {plain(text)}]" for heading, text in lines))
 
 
 def _answer(board: Board) -> tuple[Picture | None, Assessment | None]:

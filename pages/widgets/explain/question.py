@@ -45,7 +45,6 @@ def method_row(board: Board, question: Question) -> None:
         question.method,
         lambda method: _ask(board, replace(question, method=method, options=())),
         format_func=describe,
-        label_visibility="collapsed",
     )
     with st.popover("", icon=":material/tune:", help="The method’s options"):
         _options(board, question)
@@ -53,7 +52,7 @@ def method_row(board: Board, question: Question) -> None:
 
 def class_row(board: Board, question: Question) -> None:
     objective = board.applied.run.objective
-    with st.container(horizontal=True, gap="xsmall"):
+    with st.container(horizontal=True, gap="xsmall", vertical_alignment="bottom"):
         member_picker(board.desk)
         if objective.kind == "regression":
             return
@@ -64,6 +63,7 @@ def class_row(board: Board, question: Question) -> None:
             objective.names,
             explained,
             lambda name: _ask(board, replace(question, class_name=name, versus=None)),
+            format_func=lambda name: f"Why {name}",
         )
         if len(objective.names) > 2:
             _choice(
@@ -71,8 +71,8 @@ def class_row(board: Board, question: Question) -> None:
                 [None, *(name for name in objective.names if name != explained)],
                 None if question.versus == explained else question.versus,
                 lambda name: _ask(board, replace(question, class_name=explained, versus=name)),
-                format_func=lambda name: "any other" if name is None else name,
-                placeholder="any other",
+                format_func=lambda name: f"and not {'any other' if name is None else name}",
+                placeholder="and not any other",
             )
 
 
@@ -101,5 +101,5 @@ def _choice(
 ) -> None:
     """A select box that always shows `value`, which the desk holds."""
     key = f"explain/{label}"
-    st.session_state[key] = value
+    st.session_state[key], look["label_visibility"] = value, "collapsed"
     st.selectbox(label, options, key=key, on_change=lambda: choose(st.session_state[key]), **look)

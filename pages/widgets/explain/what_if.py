@@ -66,7 +66,7 @@ class _Panel:
         after = before if untouched else self._prediction(changes)
         said = say_prediction(objective, before)
         said += "" if untouched else f" becomes {say_prediction(objective, after)}"
-        caption = f"{target_name(picture.graph, self.board.target)}: {said}"
+        caption = f"For {target_name(picture.graph, self.board.target)}: {said}"
         self.board.draw(what_if_scene(picture, changes, caption), self._toggle)
         if objective.kind == "regression":
             st.metric(plain(objective.names[0]), f"{after[0]:.4g}", f"{after[0] - before[0]:+.3g}")
@@ -82,7 +82,8 @@ class _Panel:
             st.button("Keep in the graph", on_click=self._keep, disabled=untouched, help=keeping)
         st.caption(
             "Click an edge or a node to switch it off, and again to bring it back. "
-            "The weights stay frozen; features derived from structure follow the change."
+            "The weights stay frozen, and features derived from structure follow the change. "
+            "To ask about another target, choose it in another view."
         )
 
     def _switches(self) -> None:
