@@ -60,7 +60,7 @@ def test_attention_equals_pygs_own_on_a_graph_with_a_self_loop():
     assert {
         one.source: pytest.approx(one.coefficients.tolist(), abs=1e-5) for one in messages
     } == expected
-    layers = attention_layers(predictor, predictor.graph, np.array([4]))
+    layers = attention_layers(predictor, predictor.field_round(predictor.graph, np.array([4])))
     assert [layer.heads for layer in layers] == [2, 1]
     np.testing.assert_allclose(layers[1].weights.sum(axis=0), 1, atol=1e-5)
     states = layer_states(predictor, np.arange(34))[1].values

@@ -54,7 +54,7 @@ def training_replay(subject: Subject, scene: Scene) -> Scene:
         training_job, "Replaying training…", states.title, method, slow=method == "t-SNE"
     )
     run = subject.applied.run
-    chart = curves(run.history, next(iter(run.test), "score").capitalize(), run.best_epoch)
+    chart = curves(run.history, run.settings.task, run.objective, run.best_epoch)
     note = (
         "Each node stands where its state put it at that epoch. Frames are scaled to fit, and "
         "turned to match each other. Drag the bar under the graph to go through them."
