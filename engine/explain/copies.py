@@ -60,7 +60,8 @@ class Copier:
         if not self._is_linear:
             return replace(graph, message_scale=scale, plain=True)
         parts = {part.name: getattr(graph, part.name) for part in fields(graph) if part.init}
-        return _ScaledAdjacency(**parts | {"message_scale": scale})
+        parts["message_scale"] = scale
+        return _ScaledAdjacency(**parts)
 
     def read(self, features: Features, union: GraphTensors) -> Tensor:
         """The target's raw outputs in each copy."""

@@ -70,6 +70,8 @@ class Explainer(Generic[MethodOptions]):
     """What it scores itself, by default. Empty if it explains a class, and not a target."""
     seeded: bool = False
     """Whether another seed can give other scores."""
+    slow: bool = False
+    """Whether one explanation commonly takes several seconds."""
     own_refusal: Callable[[Predictor], str | None] = lambda predictor: None
 
     def refusal(self, predictor: Predictor) -> str | None:

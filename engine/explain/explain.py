@@ -99,10 +99,15 @@ def _frame(probe: Probe, step: Step, final: Scores) -> Frame:
         edges = nodes[probe.ends].mean(dim=0)
     if features is None and final.features is not None:
         features = torch.zeros_like(final.features)
-    nothing = torch.zeros(0)
+    edge_scores, node_scores, feature_scores = (
+        _array(torch.zeros(0) if part is None else part.float())
+        for part in (edges, nodes, features)
+    )
     return Frame(
         step.caption,
-        *(_array(nothing if part is None else part.float()) for part in (edges, nodes, features)),
+        edge_scores,
+        node_scores,
+        feature_scores,
         prediction=step.prediction,
         edge_rows_off=_rows(probe.edge_rows, step.edges_off),
         node_rows_off=_rows(probe.node_rows, step.nodes_off),

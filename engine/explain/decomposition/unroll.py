@@ -70,6 +70,7 @@ class _Unroller:
     def run(self, stack: Stack) -> Unrolled:
         probe, history = self._probe, []
         for block, call in zip(stack.blocks, record(stack, probe.field.inputs), strict=True):
+            assert isinstance(block, Block)
             self._layer += 1
             history.append(self._block(block, call, self._stages[-1]))
         self._layer += 1

@@ -17,6 +17,7 @@ from engine.explain.generation.palette import MoleculePalette, Palette, Sketch
 from engine.explain.probe import Probe
 from engine.graphs.derived import Identity
 from engine.graphs.layout import with_positions
+from engine.graphs.record import Graph
 from engine.options import Options, option
 from engine.training.inputs import Inputs
 from engine.training.links import LinkNetwork
@@ -95,18 +96,25 @@ def _steps(probe: Probe, palette: Palette, final: Sketch, start: Sketch) -> list
         size = max([len(start.nodes), *(max(edge[:2]) + 1 for edge in edges)])
         stages.append(Sketch(final.nodes[:size], edges))
     graphs = [replace(palette.collection([one]), members=None, positions=None) for one in stages]
-    places, steps = with_positions(graphs[-1]).positions, []
+    places = with_positions(graphs[-1]).positions
+    steps: list[Step] = []
     assert places is not None
     for graph, outputs in zip(graphs, _outputs(probe, palette, stages), strict=True):
         prediction, words = probe.prediction(outputs), "The start"
         if steps:
-            ends = (graph.display_names[end] for end in graph.edges[:, -1])
-            words = f"Edge {graph.edge_count} joins {' to '.join(ends)}"
+            source, target = (_name(graph, end) for end in graph.edges[:, -1])
+            words = f"Edge {graph.edge_count} joins {source} to {target}"
         grown = replace(graph, positions=places[: graph.node_count])
         steps.append(
             Step(f"{words}: {probe.describe(prediction)}", Scores(), prediction, grown=grown)
         )
     return steps
+
+
+def _name(graph: Graph, node: int) -> str:
+    if graph.molecular:
+        return f"{graph.display_names[node]}{node}"
+    return f"node {node}" + (f" (like {graph.node_names[node]})" if graph.node_names else "")
 
 
 def _about_target(probe: Probe) -> tuple[str, ...]:

@@ -164,5 +164,6 @@ COUNTERFACTUAL = Explainer(
     signed=True,
     options=CounterfactualOptions,
     run=_run,
+    slow=True,
     scored=("edges",),
 )

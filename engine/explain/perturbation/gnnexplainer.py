@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from engine.explain.declaration import MOST_FRAMES, Explainer, Findings, Report, Scores, Step
-from engine.explain.perturbation.masks import mean_entropy, mean_or_zero, misfit
+from engine.explain.perturbation.masks import blur, mean_or_zero, misfit
 from engine.explain.probe import Probe
 from engine.options import Options, option
 
@@ -48,7 +48,7 @@ def _run(probe: Probe, options: GNNExplainerOptions, report: Report) -> Findings
         loss = (
             misfit(probe, outputs)
             + options.edge_cost * edge_mask.sum()
-            + options.sharpness * mean_entropy(edges)
+            + options.sharpness * blur(edges, step / options.steps)
             + options.feature_cost * mean_or_zero(entry_mask)
         )
         optimiser.zero_grad()

@@ -13,8 +13,13 @@ def misfit(probe: Probe, outputs: Tensor) -> Tensor:
     return -functional.logsigmoid(probe.quantity_of(outputs))
 
 
-def mean_entropy(logits: Tensor) -> Tensor:
-    return mean_or_zero(functional.softplus(logits) - logits.sigmoid() * logits)
+def blur(logits: Tensor, progress: float) -> Tensor:
+    """The mask's mean entropy, which counts only in the second half of the training.
+
+    From the start, it would push an edge that does not matter to whichever end it began nearer.
+    """
+    entropy = functional.softplus(logits) - logits.sigmoid() * logits
+    return max(0.0, 2 * progress - 1) * mean_or_zero(entropy)
 
 
 def mean_or_zero(values: Tensor) -> Tensor:

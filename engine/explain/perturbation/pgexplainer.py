@@ -17,7 +17,7 @@ from engine.explain.budget import pass_seconds
 from engine.explain.declaration import MOST_FRAMES, Explainer, Findings, Report, Scores, Step
 from engine.explain.layers import at_nodes, watch
 from engine.explain.parts import milestones
-from engine.explain.perturbation.masks import mean_entropy, misfit
+from engine.explain.perturbation.masks import blur, misfit
 from engine.explain.probe import Probe
 from engine.explain.result import Question
 from engine.explain.targets import sample_targets
@@ -43,7 +43,7 @@ class PGExplainerOptions(Options):
     )
     learning_rate: float = option(0.003, "Learning rate", low=1e-5, high=1, rare=True)
     edge_cost: float = option(
-        0.005, "Cost of an edge", "Higher keeps fewer.", low=0, high=10, rare=True
+        0.5, "Cost of all the edges", "Higher keeps fewer.", low=0, high=100, rare=True
     )
     sharpness: float = option(
         0.1, "Sharpness", "Pushes the mask to 0 or 1.", low=0, high=100, rare=True
@@ -75,7 +75,7 @@ class _Example:
 @dataclass(frozen=True, eq=False)
 class _Trained:
     examples: int
-    by_epoch: dict[int, nn.Module]
+    by_epoch: dict[int, nn.Sequential]
 
 
 _KEPT: WeakKeyDictionary[Predictor, tuple[Question, _Trained]] = WeakKeyDictionary()
@@ -138,8 +138,8 @@ def _train(
             drawn = (logits + noise) / temperature
             loss = (
                 misfit(example.probe, _masked(example.probe, drawn.sigmoid()))
-                + options.edge_cost * drawn.sigmoid().sum()
-                + options.sharpness * mean_entropy(drawn)
+                + options.edge_cost * drawn.sigmoid().mean()
+                + options.sharpness * blur(drawn, epoch / options.epochs)
             )
             optimiser.zero_grad()
             loss.backward()
@@ -165,4 +165,5 @@ PGEXPLAINER = Explainer(
     run=_run,
     scored=("edges",),
     seeded=True,
+    slow=True,
 )

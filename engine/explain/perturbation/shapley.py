@@ -75,7 +75,8 @@ def _sampled(
     """Players join one by one. Every second order is the last reversed, which cuts the noise."""
     probe, count = parts.probe, len(players)
     rng, shown = probe.rng(), milestones(orders, MOST_FRAMES)
-    total, steps = torch.zeros(count, dtype=torch.float64), []
+    total = torch.zeros(count, dtype=torch.float64)
+    steps: list[Step] = []
     turns = torch.arange(count)
     for order in range(orders):
         turns = count - 1 - turns if order % 2 else torch.tensor(rng.permutation(count))
@@ -101,4 +102,5 @@ SHAPLEY = Explainer(
     run=_run,
     scored=("edges",),
     seeded=True,
+    slow=True,
 )

@@ -185,6 +185,7 @@ SUBGRAPHX = Explainer(
     signed=False,
     options=SubgraphXOptions,
     run=_run,
+    slow=True,
     scored=("edges", "nodes"),
     seeded=True,
 )
