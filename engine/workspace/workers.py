@@ -137,7 +137,9 @@ class Workers:
             can_fork = "forkserver" in multiprocessing.get_all_start_methods()
             context: Any = multiprocessing.get_context("forkserver" if can_fork else "spawn")
             context.set_forkserver_preload(_PRELOAD)
-            self._pool = ProcessPool(self.count, initializer=_start_worker, context=context)
+            self._pool = ProcessPool(
+                self.count, initializer=_start_worker, initargs=[dict(os.environ)], context=context
+            )
             self._pool.schedule(os.getpid)
         return self._pool
 
@@ -150,7 +152,9 @@ def _pass_on(future: Future[Result], finished: Future[Any]) -> None:
             future.set_result(finished.result())
 
 
-def _start_worker() -> None:
+def _start_worker(environment: dict[str, str]) -> None:
+    # A fork server keeps the environment that it was first started with.
+    os.environ.update(environment)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     for module in _PRELOAD:
         import_module(module)

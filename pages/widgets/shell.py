@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import threading
 from collections.abc import AsyncIterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import asynccontextmanager
@@ -18,7 +19,9 @@ from pages.widgets.state import shared_workers
 from pages.widgets.text import plain
 
 _ASSETS = app_folder() / "assets"
+_SECONDS_TO_PAINT = 2
 _painted = False
+_models_wanted = threading.Event()
 
 
 @asynccontextmanager
@@ -53,6 +56,7 @@ def run_page(chosen: StreamlitPage) -> None:
 
 def wait_for_models() -> None:
     """Call before anything that imports torch: two threads that import it at once can deadlock."""
+    _models_wanted.set()
     if not _models().done():
         # A toast, since a spinner would push the page down and remount its canvas.
         st.toast("Starting the engine…", icon=":material/hourglass_top:")
@@ -78,6 +82,8 @@ def _models() -> Future[None]:
 
 
 def _import_models() -> None:
+    # Importing holds the interpreter, which is still serving the first page its scripts.
+    _models_wanted.wait(_SECONDS_TO_PAINT)
     import_module("engine.workspace.preload")
     # The server only does small, local work; the cores belong to the workers.
     import_module("torch").set_num_threads(1)
