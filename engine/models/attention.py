@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from engine.models.layer import Layer
+from engine.models.quantities import Quantity, mapped
 from engine.models.sparse import Pattern, drop
 from engine.models.stack import StackOptions
 from engine.models.tensors import GraphTensors
@@ -57,6 +59,12 @@ class AttentionLayer(Layer):
 
     def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
         return {"mean of the heads": self.merge(aggregate)} if self._averages else {}
+
+    def spell_merge(self, heads: Quantity) -> Quantity:
+        if not self._averages:
+            return heads
+        averaging = np.tile(np.eye(self.width), self.heads) / self.heads
+        return mapped("mean", averaging, heads.named("a_i", "the heads, side by side"))
 
 
 def sorted_arcs(graph: GraphTensors) -> Pattern:

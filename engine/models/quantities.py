@@ -109,6 +109,11 @@ class Rescaled(Quantity):
     shift: Floats
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Opaque(Quantity):
+    """A recorded result, of which only the inputs are known."""
+
+
 def joined(*parts: Quantity) -> Joined:
     return Joined(value=np.concatenate([part.value for part in parts]), terms=parts)
 

@@ -35,7 +35,7 @@ class Round:
 def rounds_of(calls: list[LayerCall], row: int, copy: int | None) -> list[Round]:
     """Works back from the last round, since each round needs the senders of those after it."""
     rounds = []
-    titles = _titles(calls)
+    titles = titles_of(calls)
     # Record rows that matter, each lot with the last call at which it does.
     needs: list[tuple[int, Tensor]] = []
     for index, call in reversed(list(enumerate(calls))):
@@ -63,7 +63,7 @@ def _in_copy(graph: GraphTensors, copy: int | None) -> Tensor:
     return graph.member == copy
 
 
-def _titles(calls: list[LayerCall]) -> list[str]:
+def titles_of(calls: list[LayerCall]) -> list[str]:
     seen: Counter[str] = Counter()
     titles = []
     for call in calls:

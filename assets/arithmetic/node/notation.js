@@ -40,7 +40,7 @@ export class Notation {
         return bracketed(parted(terms.map((term) => write(term)), () => sign("‖")), "[]");
     }
     if (this.level === "values") return [this.number(quantity, channel)];
-    if (kind === "quantity") return [word("update"), ...bracketed(parted(terms.map((term) => write(term)), comma))];
+    if (kind === "opaque") return [word("update"), ...bracketed(parted(terms.map((term) => write(term)), comma))];
     if (/^[a-z]{3,}/.test(quantity.matrix)) return [word(quantity.matrix), ...bracketed(write(terms[0]))];
     return [span("together", this.symbol(quantity.matrix, "learned matrix", senders), ...tight(terms[0]))];
   }

@@ -12,7 +12,6 @@ import torch
 from torch import nn
 
 from engine.errors import UserError
-from engine.figures.messages.receiver import Passes, RecordedReceiver, Update
 from engine.figures.wire import Json
 from engine.graphs.arrays import Ints
 from engine.graphs.record import Graph
@@ -20,8 +19,9 @@ from engine.models.layer import Layer
 from engine.models.sparse import to_dense
 from engine.models.tensors import ADDED, FIRST_HYPEREDGE
 from engine.models.update import Pass
+from engine.tracing.receiver import Passes, RecordedReceiver, Update
 from engine.tracing.recorder import LayerCall, record
-from engine.tracing.rounds import _titles
+from engine.tracing.rounds import titles_of
 from engine.training.predictor import Predictor, ReceptiveField
 
 _MOST_MESSAGE_NUMBERS = 10**8
@@ -94,10 +94,12 @@ def compute(predictor: Predictor, holder: Graph, rows: Ints) -> Computation:
     network = predictor.network()
     log = _log_passes(network)
     calls = record(network, field.inputs)
+    if not calls:
+        raise UserError("None of this model’s layers runs on the graph’s own edges.")
     holders = {part: module for module in network.modules() for part in module.children()}
     stages = tuple(
         Stage(title, call, holders[call.layer], passes, _channels(call, field, features))
-        for title, call, passes in zip(_titles(calls), calls, _windows(log, calls), strict=True)
+        for title, call, passes in zip(titles_of(calls), calls, _windows(log, calls), strict=True)
     )
     names = predictor.run.objective.names
     direct = predictor.task.name == "node" and getattr(network, "head", True) is None

@@ -10,7 +10,6 @@ from engine.errors import UserError
 from engine.figures.animation import Animation, Arcs, Step
 from engine.figures.messages.computation import Stage, compute, whole_pass
 from engine.figures.messages.heat import channel_labels, listed, parties, telling_channels
-from engine.figures.messages.receiver import Gathered, Update, parts_of
 from engine.figures.messages.subject import LAYERS_AT_ONCE, Subject
 from engine.figures.messages.view import View
 from engine.figures.style import EdgeStyle, NodeStyle
@@ -19,6 +18,7 @@ from engine.graphs.arrays import Floats, Ints
 from engine.models.architectures.subgraph_bag import SubgraphBag
 from engine.models.layer import message_passers
 from engine.models.quantities import Mapped, as_array
+from engine.tracing.receiver import Gathered, Update, parts_of
 
 MOST_ROWS = 12
 _MOST_CHANNELS = 8
@@ -51,7 +51,7 @@ class _Matrix:
 def has_matrix_form(subject: Subject) -> bool:
     """Whether each sender passes the same vector to all, and what arrives is added up."""
     network, uses = subject.network, subject.predictor.architecture.uses
-    reductions = {passer.aggr for passer in message_passers(network)}
+    reductions = {str(passer.aggr) for passer in message_passers(network)}
     is_linear = bool(reductions) and reductions <= {"add", "sum", "mean"}
     is_one_graph = not isinstance(network, SubgraphBag)
     return is_linear and is_one_graph and not uses & {"edge types", "hyperedges"}

@@ -14,7 +14,7 @@ from engine.figures.messages.table import Page, Row, signed, table_panel
 from engine.figures.messages.view import View, counted
 from engine.figures.palette import ByClass, BySign
 from engine.figures.style import EdgeStyle, NodeStyle
-from engine.graphs.arrays import Floats, Ints
+from engine.graphs.arrays import Bools, Floats, Ints
 from engine.models.architectures.diffpool import DiffPool
 from engine.models.architectures.sagpool import SAGPool
 from engine.models.architectures.sortpool import SortPool
@@ -88,7 +88,7 @@ def _merging(subject: Subject, network: DiffPool, positions: Floats) -> Iterator
     last = subject.local.stages[-1]
     coarser = (last.passes[one][0].output[0].softmax(dim=1) for one in network.coarse_assigners)
     rows, edges = np.arange(len(positions)), EdgeStyle()
-    names = [subject.party(row)["name"] for row in rows]
+    names = [subject.party(row)["name"] for row in rows.tolist()]
     item_of_node, places = rows, positions
     for number, shares in enumerate(map(as_array, (last.call.output, *coarser)), start=1):
         title, clusters = (
@@ -122,7 +122,8 @@ def _merging(subject: Subject, network: DiffPool, positions: Floats) -> Iterator
         yield Page(title, remark, table, clusters), steps
 
 
-def _scores(stage: Stage) -> tuple[Floats, np.ndarray]:
+def _scores(stage: Stage) -> tuple[Floats, Bools]:
+    assert stage.call.kept_rows is not None
     return as_array(stage.call.output[:, 0]), np.isin(stage.rows, stage.call.kept_rows)
 
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from engine.figures.animation import Arcs, Reading
 from engine.figures.messages.computation import Stage
-from engine.figures.messages.receiver import Update, parts_of
 from engine.figures.palette import ByAmount
 from engine.figures.style import EdgeStyle
 from engine.graphs.arrays import Ints
 from engine.models.tensors import ADDED
+from engine.tracing.receiver import Update, parts_of
 from engine.tracing.traffic import Traffic
 
 MOST_PULSES = 1200

@@ -76,7 +76,7 @@ def _short(stage: Stage, layer: LanczosLayer, slot: int) -> Iterator[_Scale]:
     source, target = exchange.edge_index.numpy()
     weights, footprint = as_array(exchange.coefficients[:, 0]), np.eye(1, len(states), slot)[0]
     for index in range(layer.short_weight.shape[1]):
-        footprint = np.bincount(source, weights * footprint[target], len(states))
+        footprint = np.bincount(source, weights * footprint[target], len(states)).astype(float)
         heard = torch.from_numpy(footprint).float() @ states
         yield _Scale("short", index + 1, footprint, as_array(heard @ layer.short_weight[:, index]))
 

@@ -12,13 +12,13 @@ from engine.figures.look_payload import STRIP_CHANNELS
 from engine.figures.messages.computation import Stage
 from engine.figures.messages.heat import telling_channels
 from engine.figures.messages.pulses import edge_states, global_readings, pulses_of
-from engine.figures.messages.receiver import Delivery, Gathered, Update
 from engine.figures.messages.subject import Subject
 from engine.figures.messages.view import counted
 from engine.figures.style import NodeStyle
 from engine.graphs.arrays import Floats, Ints
 from engine.models.quantities import Given, as_array
 from engine.models.tensors import ADDED
+from engine.tracing.receiver import Delivery, Gathered, Update
 from engine.tracing.rounds import Round
 from engine.tracing.traffic import traffic_of
 

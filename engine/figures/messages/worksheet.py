@@ -5,11 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from engine.figures.messages.computation import Computation, Stage, party
-from engine.figures.messages.receiver import Delivery, Gathered, Update, parts_of
 from engine.figures.wire import Json, numbers
 from engine.graphs.arrays import Floats
 from engine.models.quantities import Applied, Mapped, Quantity, Rescaled, Sum
 from engine.models.tensors import ADDED
+from engine.tracing.receiver import Delivery, Gathered, Update, parts_of
 
 _DIGITS = 8
 _PRODUCTS_SHOWN = 4
@@ -63,7 +63,7 @@ class _Writer:
         return self._places[quantity]
 
     def _entry(self, quantity: Quantity, sender: Json | None) -> Json:
-        entry = {
+        entry: Json = {
             "kind": type(quantity).__name__.lower(),
             "symbol": quantity.symbol,
             "title": quantity.title,

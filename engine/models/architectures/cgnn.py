@@ -12,10 +12,12 @@ from engine.models.diffusion import WeightedMessages, normalised
 from engine.models.layer import Layer
 from engine.models.memory import require_room
 from engine.models.presets import Preset, usual_presets
+from engine.models.quantities import Given, Quantity
 from engine.models.sparse import Features, project
 from engine.models.stack import Stack, StackOptions
 from engine.models.tensors import GraphTensors
 from engine.models.terms import Term
+from engine.models.update import Receiver, linear
 from engine.options import option
 
 _CITATIONS: Preset = {
@@ -124,6 +126,22 @@ class ContinuousLayer(Layer):
         return current
 
     plain_forward = fast_forward
+
+    def spell_out(self, node: Receiver) -> Quantity:
+        """The last time step, which takes its slope halfway through."""
+        before, halfway = (one.given for one in node.passes(self.messages)[-2:])
+        pull = node.gather(
+            lambda sender: Given.of("x_j", "state halfway through the step", halfway[sender.slot]),
+            weight="α/2 · edge weight ÷ √(the two ends’ degrees)",
+            round_index=-1,
+        ).named("p_i", "neighbours’ pull")
+        slope = pull + Given.of("d_i", "decay", node.passes(self.decay)[-1].output[node.slot])
+        slope += linear(self.encoder, node.state).named("E_i", "own source")
+        for mixed in node.passes(self.mixed)[-1:]:
+            slope += Given.of("m_i", "channel mixing", mixed.output[node.slot])
+        step = Given.of("Δt", "time step", 2 * self.options.time / node.rounds)
+        earlier = Given.of("y_i", "state one time step before the end", before[node.slot])
+        return earlier + step * slope.named("v_i", "rate of change in the last time step")
 
 
 def _rule(equation: str, mixes: bool) -> str:

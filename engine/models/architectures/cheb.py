@@ -9,10 +9,12 @@ from engine.models.declaration import Architecture, Sizes
 from engine.models.diffusion import WeightedMessages, normalised
 from engine.models.layer import Layer
 from engine.models.presets import WORD_COUNTS, usual_presets
+from engine.models.quantities import Given, Quantity, mapped
 from engine.models.sparse import Features
 from engine.models.stack import Stack, StackOptions, glorot_blocks
 from engine.models.tensors import GraphTensors
 from engine.models.terms import Term
+from engine.models.update import Receiver, bias
 from engine.options import option
 
 
@@ -52,6 +54,33 @@ class ChebLayer(Layer):
 
     def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
         return {"bias": self.bias}
+
+    def spell_out(self, node: Receiver) -> Quantity:
+        """Clenshaw's recurrence, where y^k is the running sum over the degrees from k up."""
+        rounds, top = node.passes(self.messages), node.rounds
+
+        def heard(degree: int) -> Quantity:
+            sent = rounds[top - degree].given
+            return node.gather(
+                lambda sender: Given.of(f"y^{degree}_j", "sender’s running sum", sent[sender.slot]),
+                weight="−edge weight ÷ √(the two ends’ degrees)",
+                round_index=top - degree,
+            )
+
+        sums: dict[int, Quantity] = {}
+        for degree in range(top, -1, -1):
+            running: Quantity = mapped(f"W_{degree}", self.weight[:, degree].t(), node.state)
+            if degree < top:
+                gathered = heard(degree + 1)
+                running += (
+                    Given.of("2", "Chebyshev’s factor", 2.0) * gathered if degree else gathered
+                )
+            if degree + 2 in sums:
+                running -= sums[degree + 2]
+            if degree:
+                sums[degree] = running.named(f"y^{degree}_i", f"degree {degree} and up")
+                node.note(sums[degree])
+        return running + bias(self.bias)
 
 
 def _build(options: ChebOptions, sizes: Sizes) -> nn.Module:

@@ -15,9 +15,11 @@ from engine.models.attention import (
 )
 from engine.models.declaration import Architecture, Sizes
 from engine.models.presets import Preset, usual_presets
+from engine.models.quantities import Quantity
 from engine.models.sparse import Features, project
 from engine.models.stack import Stack
 from engine.models.tensors import GraphTensors
+from engine.models.update import Receiver, bias, linear
 
 
 class GATLayer(AttentionLayer):
@@ -46,6 +48,10 @@ class GATLayer(AttentionLayer):
 
     def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
         return super().update_terms(state, aggregate) | {"bias": self.conv.bias}
+
+    def spell_out(self, node: Receiver) -> Quantity:
+        heads = node.gather(lambda sender: linear(self.conv.lin, sender.state))
+        return self.spell_merge(heads) + bias(self.conv.bias)
 
     def _scores(self, values: Tensor, source: Tensor, target: Tensor) -> Tensor:
         sending = score_heads(values, self.conv.att_src).index_select(0, source)

@@ -15,9 +15,11 @@ from engine.models.attention import (
     sorted_arcs,
 )
 from engine.models.declaration import Architecture, Sizes
+from engine.models.quantities import Quantity
 from engine.models.sparse import Features, project
 from engine.models.stack import Stack
 from engine.models.tensors import GraphTensors
+from engine.models.update import Receiver, bias, linear
 
 
 class GATv2Layer(AttentionLayer):
@@ -52,6 +54,12 @@ class GATv2Layer(AttentionLayer):
 
     def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
         return super().update_terms(state, aggregate) | {"bias": self.conv.bias}
+
+    def spell_out(self, node: Receiver) -> Quantity:
+        heads = node.gather(
+            lambda sender: linear(self.conv.lin_l, sender.state, "1").named("v_j", "sender’s value")
+        )
+        return self.spell_merge(heads) + bias(self.conv.bias)
 
     def _scores(self, values: Tensor, queries: Tensor, source: Tensor, target: Tensor) -> Tensor:
         pairs = values.index_select(0, source).add_(queries.index_select(0, target))

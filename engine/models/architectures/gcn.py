@@ -9,9 +9,11 @@ from engine.models.aggregation import Aggregation, aggregation_symbol
 from engine.models.declaration import Architecture, Sizes
 from engine.models.layer import Layer
 from engine.models.presets import Preset, usual_presets
+from engine.models.quantities import Quantity
 from engine.models.sparse import Features, SparseMatrix, project
 from engine.models.stack import Stack, StackOptions
 from engine.models.tensors import GraphTensors
+from engine.models.update import Receiver, bias, linear
 from engine.options import option
 
 
@@ -42,6 +44,13 @@ class GCNLayer(Layer):
 
     def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
         return {"bias": self.conv.bias}
+
+    def spell_out(self, node: Receiver) -> Quantity:
+        gathered = node.gather(
+            lambda sender: linear(self.conv.lin, sender.state),
+            weight="edge weight ÷ √(the two ends’ degrees, self-loops included)",
+        )
+        return gathered + bias(self.conv.bias)
 
 
 def gcn_matrix(graph: GraphTensors) -> SparseMatrix:

@@ -9,9 +9,11 @@ from engine.models.aggregation import Aggregation, aggregation_symbol, linear_ag
 from engine.models.declaration import Architecture, Sizes
 from engine.models.layer import Layer
 from engine.models.presets import WORD_COUNTS, Preset, usual_presets
+from engine.models.quantities import Given, Quantity
 from engine.models.sparse import Features
 from engine.models.stack import Stack, StackOptions, normaliser
 from engine.models.tensors import GraphTensors
+from engine.models.update import Receiver, through
 from engine.options import option
 
 
@@ -50,6 +52,11 @@ class GINLayer(Layer):
     def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
         own = (1 + self.conv.eps) * state
         return {"(1 + ε) · own state": own, "input to the MLP": own + aggregate}
+
+    def spell_out(self, node: Receiver) -> Quantity:
+        own = Given.of("(1+ε)", "weight of the node’s own state", 1 + self.conv.eps) * node.state
+        combined = own + node.gather(lambda sender: sender.state)
+        return through(self.conv.nn, combined.named("a_i", "own state plus aggregate"))
 
 
 def _rule(options: GINOptions) -> str:

@@ -13,8 +13,10 @@ from engine.models.declaration import Architecture, Sizes
 from engine.models.edge_features import EDGE_INPUTS, flagged_features
 from engine.models.layer import Layer, Relay, scaled
 from engine.models.memory import require_room_on_arcs
+from engine.models.quantities import Given, Quantity, applied, joined, mapped
 from engine.models.sparse import Features, drop
 from engine.models.tensors import GraphTensors
+from engine.models.update import Receiver, Sender, bias, linear, through
 from engine.options import option
 
 
@@ -107,6 +109,37 @@ class GraphNetBlock(nn.Module):
             means = torch.cat([arc_means, read_out(nodes, graph, "mean"), whole], dim=1)
             whole = (self.global_update(means) + (whole if residual else 0)).relu()
         return arcs, nodes, whole
+
+    def spell_out(self, node: Receiver) -> Quantity:
+        assert self.node_update is not None
+        width = self.options.width
+        own = Given.of("h_i", "state", node.state.value[:width])
+        whole = Given.of("u", "global state", node.state.value[width:])
+        context = (own, whole) if len(whole.value) else (own,)
+
+        def carry(sender: Sender) -> Quantity:
+            if (update := self.edge_update) is None:
+                return Given.of("e_ij", "edge state", node.graph.edge_features[sender.arc])
+            edge = Given.of("e_ij", "edge state", node.passes(update)[0].given[sender.arc])
+            ends = joined(edge, Given.of("h_j", "state", sender.state.value[:width]), *context)
+            matrix = torch.cat([update.own.weight, update.sender.weight, update.receiver.weight], 1)
+            result = mapped("W_E", matrix, ends) + bias(update.own.bias, "b_E")
+            result = result + edge if self.options.residual else result
+            return through(self.edge_finish, result).named("e′_ij", "new edge state")
+
+        if self.global_update is not None:
+            arcs, nodes, _ = node.passes(self.global_update)[0].given[0].chunk(3)
+            means = (
+                Given.of("e′_mean", "mean edge state", arcs),
+                Given.of("h′_mean", "mean node state", nodes),
+            )
+            result = linear(self.global_update, joined(*means, whole), "U")
+            result = result + whole if self.options.residual else result
+            node.note(applied("ReLU", result).named("u′", "new global state"))
+        gathered = node.gather(carry).named("a_i", "aggregate")
+        from_edges, from_node = self.node_update.from_edges, self.node_update.own
+        matrix = torch.cat([from_edges.weight, from_node.weight], dim=1)
+        return mapped("W", matrix, joined(gathered, *context)) + bias(from_edges.bias)
 
 
 class GraphNet(nn.Module):

@@ -10,9 +10,11 @@ from torch.nn import functional
 
 from engine.models.declaration import Architecture, Sizes
 from engine.models.layer import Layer, Relay
+from engine.models.quantities import Quantity
 from engine.models.sparse import Features, SparseMatrix, project
 from engine.models.stack import LayerOptions, Stack
 from engine.models.tensors import FIRST_HYPEREDGE, GraphTensors
+from engine.models.update import Receiver, Sender, bias, linear
 from engine.options import Value
 
 
@@ -81,6 +83,18 @@ class HGNNLayer(Layer):
 
     def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
         return {"bias": self.bias}
+
+    def spell_out(self, node: Receiver) -> Quantity:
+        def held_by(hyperedge: Sender) -> Quantity:
+            members = node.gather(
+                lambda member: linear(self.linear, member.state),
+                weight="1 ÷ (the hyperedge’s size · √(the member’s degree))",
+                at=hyperedge,
+            )
+            return members.named("y_e", "a hyperedge, from its members")
+
+        weight = "the hyperedge’s weight ÷ √(the node’s degree)"
+        return node.gather(held_by, weight, round_index=1, letter="e") + bias(self.bias)
 
 
 def _memberships(graph: GraphTensors) -> GraphTensors:

@@ -13,10 +13,12 @@ from engine.models.diffusion import WeightedMessages
 from engine.models.layer import Layer
 from engine.models.memory import require_room
 from engine.models.presets import WORD_COUNTS, Preset, usual_presets
+from engine.models.quantities import Given, Quantity, mapped
 from engine.models.sparse import Features
 from engine.models.stack import Stack, StackOptions, glorot_blocks
 from engine.models.tensors import GraphTensors
 from engine.models.terms import Term
+from engine.models.update import Receiver, Sender, bias
 from engine.options import option
 from engine.spectral.lanczos import lanczos, structural_start
 from engine.spectral.matrix_functions import Diagonalised
@@ -150,6 +152,31 @@ class LanczosLayer(Layer):
 
     def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
         return {"bias": self.bias}
+
+    def spell_out(self, node: Receiver) -> Quantity:
+        """s^k sums the short scales from k up, and each round lowers k by one."""
+        rounds = node.passes(self.messages)
+
+        def short_scales(index: int) -> Quantity:
+            scale = node.rounds - index
+
+            def carry(sender: Sender) -> Quantity:
+                own = mapped(f"W_{scale}", self.short_weight[:, scale - 1].t(), sender.state)
+                if index == 0:
+                    return own
+                farther = rounds[index - 1].output[sender.slot]
+                return own + Given.of(f"s^{scale + 1}_j", "what the sender has heard", farther)
+
+            weight = "edge weight ÷ √(the two ends’ degrees, self-loops included)"
+            title = f"short scale {scale}" + " and up" * (index > 0)
+            return node.gather(carry, weight, round_index=index).named(f"s^{scale}_i", title)
+
+        *farther, nearest = map(short_scales, range(node.rounds))
+        for quantity in farther:
+            node.note(quantity)
+        filtered = node.passes(self.long)[0].output[node.slot]
+        long = Given.of("ℓ_i", "long scales, from the Lanczos approximation", filtered)
+        return nearest + long + bias(self.bias)
 
 
 def _build(options: LanczosOptions, sizes: Sizes) -> nn.Module:

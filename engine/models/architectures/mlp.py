@@ -5,9 +5,11 @@ from torch import Tensor, nn
 from engine.models.declaration import Architecture, Sizes
 from engine.models.layer import Layer
 from engine.models.presets import WORD_COUNTS, usual_presets
+from engine.models.quantities import Quantity
 from engine.models.sparse import Features, project
 from engine.models.stack import LayerOptions, Stack
 from engine.models.tensors import GraphTensors
+from engine.models.update import Receiver, linear
 
 
 class DenseLayer(Layer):
@@ -22,6 +24,9 @@ class DenseLayer(Layer):
 
     def fast_forward(self, states: Features, graph: GraphTensors) -> Tensor:
         return project(states, self.linear)
+
+    def spell_out(self, node: Receiver) -> Quantity:
+        return linear(self.linear, node.state)
 
 
 def _build(options: LayerOptions, sizes: Sizes) -> nn.Module:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch_geometric.nn.aggr import Set2Set
@@ -12,9 +13,11 @@ from engine.models.declaration import Architecture, Sizes
 from engine.models.edge_features import EDGE_INPUTS, flagged_features
 from engine.models.layer import Finish, Layer, Relay
 from engine.models.memory import require_room_on_arcs
+from engine.models.quantities import Given, Quantity, applied, as_array, mapped
 from engine.models.sparse import Features, append_zero_rows, drop
 from engine.models.stack import StackOptions, normaliser
 from engine.models.tensors import GraphTensors
+from engine.models.update import Receiver, Sender, bias, linear
 from engine.options import option
 
 
@@ -62,6 +65,34 @@ class EdgeConditionedLayer(Layer):
         reset, keep = (heard[0] + held[0]).sigmoid(), (heard[1] + held[1]).sigmoid()
         candidate = (heard[2] + reset * held[2]).tanh()
         return {"GRU gate · own state": keep * state, "(1 − gate) · news": (1 - keep) * candidate}
+
+    def spell_out(self, node: Receiver) -> Quantity:
+        bases = as_array(self.bases.weight.unflatten(0, (-1, self.width)))
+
+        def carry(sender: Sender) -> Quantity:
+            edge = Given.of(
+                "e_ij", "edge features", node.graph.derive(flagged_features)[sender.arc]
+            )
+            shares = applied("tanh", linear(self.mixture, edge, "t"))
+            node.note(shares.named("t_ij", "the edge’s blend of matrices, Θ"))
+            return mapped("Θ_ij", np.tensordot(shares.value, bases, axes=1), sender.state)
+
+        news, own, gru = node.gather(carry).named("a_i", "aggregate"), node.state, self.gru
+        for_news, for_own = gru.weight_ih.chunk(3), gru.weight_hh.chunk(3)
+        biases = gru.bias_ih.chunk(3), gru.bias_hh.chunk(3)
+
+        def gate(index: int, mark: str, title: str) -> Quantity:
+            both = mapped(f"W_{mark}", for_news[index], news) + mapped(
+                f"U_{mark}", for_own[index], own
+            )
+            both += bias(biases[0][index] + biases[1][index], f"b_{mark}")
+            return applied("sigmoid", both).named(f"{mark}_i", title)
+
+        reset, keep = gate(0, "q", "GRU’s reset gate"), gate(1, "k", "share of the old state kept")
+        held = mapped("U", for_own[2], own) + bias(biases[1][2], "b_U")
+        heard = mapped("W", for_news[2], news) + bias(biases[0][2]) + reset * held
+        candidate = applied("tanh", heard).named("n_i", "candidate")
+        return candidate + keep * (own - candidate)
 
 
 class MPNN(nn.Module):

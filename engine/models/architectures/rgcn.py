@@ -11,9 +11,11 @@ from engine.models.aggregation import Aggregation
 from engine.models.declaration import Architecture, Sizes
 from engine.models.layer import Layer, Relay
 from engine.models.memory import require_room
+from engine.models.quantities import Quantity, mapped
 from engine.models.sparse import Features, SparseMatrix, project
 from engine.models.stack import Stack, StackOptions
 from engine.models.tensors import ADDED, GraphTensors
+from engine.models.update import Receiver, Sender, linear
 from engine.options import option
 
 # A layer's matrices, in order: the master node's, then a forward and an inverse one for untyped
@@ -103,6 +105,17 @@ class RGCNLayer(Layer):
 
     def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
         return {"W₀ · own state + bias": self.own(state)}
+
+    def spell_out(self, node: Receiver) -> Quantity:
+        def carry(sender: Sender) -> Quantity:
+            relation = node.graph.edge_type[sender.arc]
+            if self.mixtures is None:
+                return mapped("W_r", self.matrices[relation].t(), sender.state)
+            matrix = torch.tensordot(self.mixtures[relation], self.matrices, dims=1)
+            return mapped("W_r", matrix.t(), sender.state)
+
+        weight = "1 ÷ the number of messages of this relation" if self.aggregation == "mean" else ""
+        return node.gather(carry, weight) + linear(self.own, node.state, "0")
 
     def _by_sender(self, states: Features, relations: _Relations) -> Tensor:
         """W_r h_j for every node and every relation present."""

@@ -9,9 +9,11 @@ from engine.models.aggregation import Aggregation, aggregation_symbol, linear_ag
 from engine.models.declaration import Architecture, Sizes
 from engine.models.layer import Layer
 from engine.models.presets import WORD_COUNTS, usual_presets
+from engine.models.quantities import Quantity, mapped
 from engine.models.sparse import Features, project
 from engine.models.stack import Stack, StackOptions
 from engine.models.tensors import GraphTensors
+from engine.models.update import Receiver, bias, linear
 from engine.options import option
 
 
@@ -43,6 +45,11 @@ class SAGELayer(Layer):
             "W₁ · aggregate + bias": self.conv.lin_l(aggregate),
             "W₂ · own state": self.conv.lin_r(state),
         }
+
+    def spell_out(self, node: Receiver) -> Quantity:
+        gathered = node.gather(lambda sender: sender.state).named("a_i", "aggregate")
+        neighbours = mapped("W_1", self.conv.lin_l.weight, gathered)
+        return neighbours + linear(self.conv.lin_r, node.state, "2") + bias(self.conv.lin_l.bias)
 
 
 def _rule(options: SAGEOptions) -> str:

@@ -9,9 +9,11 @@ from engine.models.declaration import Architecture, Sizes
 from engine.models.layer import Layer, Relay
 from engine.models.memory import require_room
 from engine.models.pooling import PoolingOptions, Selection, blocks_of, places, ranked
+from engine.models.quantities import Quantity
 from engine.models.sparse import Features, SparseMatrix, project
 from engine.models.stack import Block
 from engine.models.tensors import GraphTensors, Grouping
+from engine.models.update import Receiver, bias, linear
 from engine.options import option
 
 _FIRST_CHANNELS, _SECOND_CHANNELS, _KERNEL, _DENSE_WIDTH = 16, 32, 5, 128
@@ -46,6 +48,13 @@ class AveragingLayer(Layer):
 
     def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
         return {"bias": self.bias}
+
+    def spell_out(self, node: Receiver) -> Quantity:
+        gathered = node.gather(
+            lambda sender: linear(self.linear, sender.state),
+            weight="edge weight ÷ the receiver’s degree, self-loop included",
+        )
+        return gathered + bias(self.bias)
 
 
 class FirstFew(Selection):

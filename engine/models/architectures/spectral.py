@@ -10,10 +10,12 @@ from engine.models.declaration import Architecture, Sizes
 from engine.models.layer import Layer
 from engine.models.memory import require_room
 from engine.models.presets import WORD_COUNTS, usual_presets
+from engine.models.quantities import Given, Quantity
 from engine.models.sparse import Features, SparseMatrix, project
 from engine.models.stack import Stack, StackOptions
 from engine.models.tensors import GraphTensors
 from engine.models.terms import Term
+from engine.models.update import Receiver, bias, linear
 from engine.options import option
 from engine.spectral.matrix_functions import Diagonalised
 
@@ -104,6 +106,12 @@ class SpectralLayer(Layer):
 
     def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
         return {"bias": self.bias}
+
+    def spell_out(self, node: Receiver) -> Quantity:
+        gain = Given.of("g_0", "learned gain for all frequencies", self.flat_gain)
+        filtered = node.passes(self.filtered)[0].output[node.slot]
+        waves = Given.of("f_i", "this node’s row of U g(Λ) Uᵀ H W, from the whole graph", filtered)
+        return gain * linear(self.linear, node.state) + waves + bias(self.bias)
 
 
 def _build(options: SpectralOptions, sizes: Sizes) -> nn.Module:

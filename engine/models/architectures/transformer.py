@@ -21,9 +21,11 @@ from engine.models.declaration import Architecture, Sizes
 from engine.models.diffusion import WeightedMessages
 from engine.models.memory import require_room
 from engine.models.presets import WORD_COUNTS, usual_presets
+from engine.models.quantities import Quantity
 from engine.models.sparse import Features, append_columns, drop, project
 from engine.models.stack import Stack
 from engine.models.tensors import ADDED, GraphTensors, Grouping
+from engine.models.update import Receiver, linear
 from engine.options import option
 
 _REMEDY = "Let nodes attend to their neighbours only, or take a smaller graph."
@@ -76,6 +78,12 @@ class TransformerLayer(AttentionLayer):
 
     def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
         return super().update_terms(state, aggregate) | {"W · own state + bias": self.own(state)}
+
+    def spell_out(self, node: Receiver) -> Quantity:
+        heads = node.gather(
+            lambda sender: linear(self.value, sender.state, "V").named("v_j", "sender’s value")
+        )
+        return self.spell_merge(heads) + linear(self.own, node.state)
 
     def _queries_and_keys(self, states: Features) -> tuple[Tensor, Tensor]:
         queries, keys = (self.split(project(states, linear)) for linear in (self.query, self.key))

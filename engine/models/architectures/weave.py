@@ -12,8 +12,10 @@ from engine.models.declaration import Architecture, Sizes
 from engine.models.edge_features import EDGE_INPUTS, flagged_features
 from engine.models.layer import Layer, Relay
 from engine.models.memory import require_room_on_arcs
+from engine.models.quantities import Given, Quantity, applied, joined, mapped
 from engine.models.sparse import Features, drop
 from engine.models.tensors import GraphTensors
+from engine.models.update import Receiver, Sender, bias, linear, through
 from engine.options import option
 
 
@@ -90,6 +92,31 @@ class WeaveModule(nn.Module):
     def new_pairs(self, nodes: Tensor, pairs: Tensor, graph: GraphTensors) -> Tensor:
         result = self.pair_update(pairs, nodes, graph)
         return self.pair_finish(result, pairs if self.options.residual else None)
+
+    def spell_out(self, node: Receiver) -> Quantity:
+        to_nodes, to_pairs = self.node_update, self.pair_update
+        both_ends = torch.cat([to_pairs.as_first.weight, to_pairs.as_second.weight], dim=1)
+
+        def from_ends(*ends: Quantity) -> Quantity:
+            shift = bias(to_pairs.as_first.bias, "b_6")
+            return applied("ReLU", mapped("W_6", both_ends, joined(*ends)) + shift)
+
+        def carry(sender: Sender) -> Quantity:
+            pair = Given.of("p_ij", "pair state", node.graph.edge_features[sender.arc])
+            if node.passes(to_pairs):
+                kept = applied("ReLU", linear(to_pairs.own, pair, "5")).named(
+                    "k_ij", "from the pair"
+                )
+                ends = from_ends(node.state, sender.state) + from_ends(sender.state, node.state)
+                result = linear(
+                    to_pairs.join, joined(kept, ends.named("n_ij", "from its ends")), "4"
+                )
+                result = result + pair if self.options.residual else result
+                node.note(through(self.pair_finish, result).named("p′_ij", "new pair state"))
+            return applied("ReLU", linear(to_nodes.pair, pair, "3")).named("m_ij", "message")
+
+        own = applied("ReLU", linear(to_nodes.own, node.state, "2")).named("o_i", "from the node")
+        return linear(to_nodes.join, joined(own, node.gather(carry).named("a_i", "aggregate")), "1")
 
 
 class Weave(nn.Module):

@@ -20,7 +20,7 @@ def as_sent(panel):
 
 
 def rebuild(sheet):
-    """Every quantity's value. Only those of the given ones are read from the sheet."""
+    """Every quantity's value. Only those of the given and the opaque ones are read from the sheet."""
     values = []
     for entry in sheet["quantities"]:
         values.append(_value(entry, [values[place] for place in entry["terms"]]))
@@ -30,7 +30,7 @@ def rebuild(sheet):
 def _value(entry, terms):
     width = len(entry["value"])
     match entry["kind"]:
-        case "given":
+        case "given" | "opaque":
             return np.array(entry["value"], dtype=float)
         case "sum":
             return np.array(entry["signs"]) @ np.array(terms)

@@ -13,6 +13,7 @@ from engine.training.predictor import Predictor
 from tests.figures.messages.rebuilding import as_sent, rebuild
 from tests.models.cases import busiest_node, every_case, predictor_of
 from tests.samples import CPU, labelled_table, quick_run, random_graph, with_edge_details
+from tests.workspace.test_own_model import opened
 
 LEAVES = 12
 
@@ -57,7 +58,8 @@ def test_the_pages_numbers_rebuild_each_layers_output(case):
     if predictor.why_no_messages:
         pytest.skip("it passes no messages")
     target = busiest_node(predictor.graph)
-    assert_rebuilds(Subject(predictor, target.node, target.graph))
+    for sheet in assert_rebuilds(Subject(predictor, target.node, target.graph)):
+        assert "opaque" not in {entry["kind"] for entry in sheet["quantities"]}
     if target.graph is None:
         assert_rebuilds(Subject(predictor, predictor.graph.node_ids[-1]))
 
@@ -103,6 +105,22 @@ def test_an_encoder_rebuilds_whatever_its_task(model, task):
     subject = Subject(Predictor(quick_run(graph, model, task)), busiest_node(graph).node)
     assert_rebuilds(subject)
     assert "embedding" in whole_model(subject).animation.steps[-1].caption
+
+
+@pytest.mark.parametrize(
+    ("function", "is_opaque"), [("gcn", False), ("gat", False), ("centred", None), ("gin", True)]
+)
+def test_a_users_own_layers_unfold_as_far_as_their_records_go(function, is_opaque):
+    predictor = opened(function)[2]
+    graph = predictor.graph
+    subject = Subject(predictor, graph.node_ids[1], graph.members and graph.members.ids[0])
+    sheet = assert_rebuilds(subject)[0]
+    (one,) = next(iter(subject.visits.values()))
+    aggregate = one.exchange.aggregate[one.slot].flatten()
+    np.testing.assert_allclose(rebuild(sheet)[sheet["gatherings"][0]], aggregate, atol=1e-5)
+    if is_opaque is not None:
+        assert (sheet["quantities"][sheet["output"]]["kind"] == "opaque") == is_opaque
+    assert whole_model(subject).panel["columns"]
 
 
 def test_a_deep_model_comes_a_few_layers_at_a_time():

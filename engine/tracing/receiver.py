@@ -7,16 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 from torch import Tensor, nn
 
-from engine.figures.messages.rules import spell_out
+from engine.errors import UserError
 from engine.graphs.arrays import Floats, Ints
 from engine.models.layer import Finish
-from engine.models.quantities import Given, Quantity, as_array
+from engine.models.quantities import Given, Opaque, Quantity, as_array, spread
 from engine.models.stack import Block
-from engine.models.update import Carry, Pass, Sender, through
+from engine.models.update import Carry, Described, Pass, Sender, bias, through
 from engine.tracing.recorder import Exchange, LayerCall
 
 MOST_MESSAGES = 6
 """A node with more shows one fewer than this, and all others as one term."""
+_ROUNDS_AS_SENT = 3
 
 Passes = dict[nn.Module, list[Pass]]
 
@@ -76,8 +77,9 @@ class RecordedReceiver:
 
     def work_out(self, holder: nn.Module) -> Update:
         """The layer's own rule, then what surrounds the layer in the module that holds it."""
-        describer = holder if type(holder) in spell_out.registry else self._call.layer
-        output = self._finished(spell_out(describer, self), holder).named("h′_i", "new state")
+        describers = [part for part in (holder, self._call.layer) if isinstance(part, Described)]
+        result = describers[0].spell_out(self) if describers else self._from_the_record()
+        output = self._finished(result, holder).named("h′_i", "new state")
         gatherings = {
             part.round_index: part
             for whole in (*self._notes, output)
@@ -97,6 +99,11 @@ class RecordedReceiver:
         at: Sender | None = None,
     ) -> Quantity:
         exchange = self._call.exchanges[round_index]
+        if exchange.aggregation not in ("sum", "mean", "max", "var"):
+            raise UserError(
+                "Only a sum, a mean, a maximum or a variance of messages can be unfolded, and "
+                f"this model aggregates by {exchange.aggregation}."
+            )
         arcs = (exchange.edge_index[1] == (at or self).slot).nonzero().flatten()
         arcs = arcs[exchange.messages[arcs].norm(dim=1).argsort(descending=True, stable=True)]
         sent, slots = as_array(exchange.messages[arcs]), exchange.edge_index[0, arcs].numpy()
@@ -142,6 +149,32 @@ class RecordedReceiver:
             slot, arc, Given.of(symbol, weight, exchange.coefficients[arc]), carried, notes
         )
 
+    def _from_the_record(self) -> Quantity:
+        """For a layer that does not describe itself, such as a user's own."""
+        result = as_array(self._call.result[self.slot]).ravel()
+        gathered = [self._as_sent(index) for index in range(self.rounds)[-_ROUNDS_AS_SENT:]]
+        if len(gathered) == 1 and len(gathered[0].value) == len(result):
+            parameters = self._call.layer.named_parameters()
+            shifts = (bias(values) for name, values in parameters if name == "conv.bias")
+            for guess in (*(gathered[0] + shift for shift in shifts), gathered[0]):
+                if np.allclose(guess.value, result, atol=1e-6):
+                    return guess
+        named = (
+            one.named("a" + "′" * primes + "_i", "aggregate") for primes, one in enumerate(gathered)
+        )
+        return Opaque(value=result, terms=(self.state, *named))
+
+    def _as_sent(self, round_index: int) -> Quantity:
+        exchange = self._call.exchanges[round_index]
+
+        def carry(sender: Sender) -> Quantity:
+            sent, factors = exchange.messages[sender.arc], exchange.coefficients[sender.arc]
+            divisors = spread(as_array(factors.where(factors != 0, 1)), len(sent))
+            return Given.of("m_j", "what the sender passes on", as_array(sent) / divisors)
+
+        weight = "the layer’s own coefficient" if (exchange.coefficients != 1).any() else ""
+        return self.gather(carry, weight, round_index=round_index)
+
     def _finished(self, result: Quantity, holder: nn.Module) -> Quantity:
         if isinstance(holder, Block):
             if holder.shortcut is not None:
@@ -164,7 +197,8 @@ class RecordedReceiver:
 
 def parts_of(whole: Quantity, within_messages: bool = True) -> list[Quantity]:
     """A quantity and all that it is made of."""
-    found, pending = {}, [whole]
+    found: dict[Quantity, None] = {}
+    pending = [whole]
     while pending:
         if (current := pending.pop()) not in found:
             found[current] = None
