@@ -18,8 +18,6 @@ from engine.explain.copies import stack_of
 from engine.explain.decomposition.stages import Channel, Stage, Unrolled, Wires
 from engine.explain.layers import edge_rows_of
 from engine.explain.probe import Probe
-from engine.models.architectures.gat import GATLayer
-from engine.models.architectures.gcn import GCNLayer
 from engine.models.architectures.gin import GINLayer
 from engine.models.architectures.mlp import DenseLayer
 from engine.models.architectures.sage import SAGELayer
@@ -31,24 +29,24 @@ from engine.training.links import LinkNetwork
 from engine.training.predictor import Predictor
 from engine.training.unsupervised import EmbeddingNetwork
 
+_MODELS = ("gcn", "gat", "sage", "gin", "gae", "mlp")
+
 Terms = tuple[list[Channel], Tensor]
 """A stage's channels and its bias."""
 
 
 def refusal(predictor: Predictor) -> str | None:
-    stack, instead = stack_of(predictor.network()), "Try integrated gradients."
-    known = (GCNLayer, GATLayer, SAGELayer, GINLayer, DenseLayer)
-    if predictor.run.settings.options["line_graph"]:
-        return f"Relevance cannot be passed back through the line graph. {instead}"
-    if stack is None or any(type(block.layer) not in known for block in stack.blocks):
+    options, instead = predictor.run.settings.options, "Try integrated gradients."
+    if predictor.architecture.name not in _MODELS:
         return (
             "There are rules for passing relevance back through GCN, GAT, GraphSAGE, GIN and MLP "
             f"layers, but not through {predictor.architecture.title}. {instead}"
         )
-    if stack.master_node:
+    if options["line_graph"]:
+        return f"Relevance cannot be passed back through the line graph. {instead}"
+    if options.get("master_node"):
         return f"Relevance cannot be passed back through a master node. {instead}"
-    aggregation = getattr(stack.options, "aggregation", "sum")
-    if aggregation not in ("sum", "mean"):
+    if (aggregation := options.get("aggregation", "sum")) not in ("sum", "mean"):
         return f"Relevance can be passed back through a sum or a mean, not {aggregation}. {instead}"
     return None
 

@@ -59,6 +59,10 @@ class _Example:
     @classmethod
     def of(cls, probe: Probe) -> _Example:
         by_layer = [at_nodes(probe, visit, visit.states.detach()) for visit in watch(probe).visits]
+        features = probe.field.inputs.features
+        # A fixed random projection keeps a wide input small.
+        mixing = torch.randn(features.shape[1], _WIDTH, generator=torch.Generator().manual_seed(0))
+        by_layer.append(features @ mixing.to(probe.intact.device))
         # At length 1, the states of any model suit the same learning rate.
         states = torch.cat([nn.functional.normalize(one, dim=1) for one in by_layer], dim=1)
         ends = states[probe.ends]
