@@ -6,14 +6,15 @@ import argparse
 import json
 import math
 from collections import Counter
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable
+from functools import cache
+from typing import Any
 
 import torch
 
 from benchmarks.page import machine, table, write_page
 from engine.explain.checks.evidence import LEVEL
-from engine.explain.checks.verdict import assess, is_slow
+from engine.explain.checks.verdict import assess
 from engine.explain.declaration import EXPLAINERS
 from engine.explain.explain import explain
 from engine.explain.result import Question
@@ -25,7 +26,7 @@ from engine.training.settings import choose_settings
 from engine.training.train import train
 
 DATA = ("ba-shapes", "tree-cycles", "ba-2motifs", "nci-benzene", "mutagenicity")
-TARGETS, TARGETS_IF_SLOW, TARGETS_FOR_VERDICTS = 30, 5, 50
+TARGETS, TARGETS_IF_SLOW, TARGETS_FOR_VERDICTS = 20, 6, 50
 _JUDGED = ("random", "integrated-gradients", "occlusion")
 _VERDICTS = ("supported", "unstable", "no-better-than-chance", "undecidable")
 _METHOD = f"""\
@@ -33,8 +34,8 @@ _METHOD = f"""\
 has finished. The model is `gin` with its defaults and seed 0. Targets are drawn with seed 0 from
 all nodes or graphs that hold a motif, whether or not the model trained on them or gets them right.
 Each method runs with its defaults on {TARGETS} targets, or on the first {TARGETS_IF_SLOW} if it
-is slow, which makes its figures rough. All are judged by their edge scores, which for some are
-derived from scores of nodes or features.
+is a slow search; those rows come last, and do not compare with the others. All are judged by their
+edge scores, which for some are derived from scores of nodes or features.
 
 - **Fidelity+** is the fall in the predicted class's probability when the top edges are deleted
   (high is good), and **fidelity−** the fall when all others are (low is good). The top edges are a
@@ -46,18 +47,15 @@ derived from scores of nodes or features.
   time is shared among its targets."""
 
 
-@dataclass(frozen=True)
-class Measurement:
-    accuracy: float
-    rows: list[Standing]
-    verdicts: dict[str, dict[str, int]]
-    """For each method, how many targets got each verdict, and how many passed the test."""
-
-
-def measure(data: str) -> Measurement:
+@cache
+def _trained(data: str) -> Predictor:
     graph = load_dataset(data)
-    run = train(graph, choose_settings(graph, "gin", seed=0), "cpu")
-    predictor = Predictor(run)
+    return Predictor(train(graph, choose_settings(graph, "gin", seed=0), "cpu"))
+
+
+def measure(data: str) -> tuple[float, list[Standing]]:
+    """The model's test accuracy, and the leaderboard."""
+    predictor = _trained(data)
     targets = leaderboard_targets(predictor, TARGETS)
     for method in ("integrated-gradients", "gnnexplainer"):
         # Their first call imports libraries, which is no part of their time.
@@ -65,33 +63,38 @@ def measure(data: str) -> Measurement:
     tried = []
     for explainer in EXPLAINERS:
         if explainer.scored and not explainer.refusal(predictor):
-            count = TARGETS_IF_SLOW if is_slow(explainer) else TARGETS
+            searches = explainer.slow and "budget" in explainer.options.specs()
+            count = TARGETS_IF_SLOW if searches else TARGETS
             tried += attempts(predictor, explainer.name, targets[:count])
             print(data, standings(tried[-count:])[0], flush=True)
-    verdicts = {method: _verdicts(predictor, method) for method in _JUDGED if data == DATA[0]}
-    return Measurement(run.test["accuracy"], standings(tried), verdicts)
+    return predictor.run.test["accuracy"], sorted(standings(tried), key=lambda row: -row.targets)
 
 
-def _verdicts(predictor: Predictor, method: str) -> dict[str, int]:
+def count_verdicts(method: str) -> Counter[str]:
+    """How many house nodes get each verdict, and how many pass the deletion test."""
+    predictor = _trained(DATA[0])
     counts: Counter[str] = Counter()
     for seed, target in enumerate(leaderboard_targets(predictor, TARGETS_FOR_VERDICTS)):
         found = assess(predictor, explain(predictor, Question(target, method, seed)))
         trial = found.trial_of(found.part)
         counts.update({found.verdict: 1, "passed": int(bool(trial and trial.passed))})
     print(method, dict(counts), flush=True)
-    return dict(counts)
+    return counts
 
 
-def _remembered(data: str, resume: bool) -> Measurement:
-    path: Path = home_folder() / "cache" / "explainers" / f"{data}.json"
+def _remembered(work: Callable[[str], object], name: str, resume: bool) -> Any:
+    """The result as plain JSON. It is noted on disk, so that an interrupted benchmark can go on."""
+    path = home_folder() / "cache" / "explainers" / f"{name}.json"
     if not (resume and path.exists()):
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps(measure(data), default=vars))
-    stored = json.loads(path.read_text())
-    return Measurement(**stored | {"rows": [Standing(**row) for row in stored["rows"]]})
+        path.write_text(json.dumps(work(name), default=vars))
+    return json.loads(path.read_text())
 
 
-def _leaderboard(data: str, measurement: Measurement) -> str:
+def _leaderboard(data: str, resume: bool) -> str:
+    accuracy, stored = _remembered(measure, data, resume)
+    ranked = [Standing(**row) for row in stored]
+
     def cell(number: float) -> str:
         return "" if math.isnan(number) else f"{number:.3f}"
 
@@ -101,24 +104,25 @@ def _leaderboard(data: str, measurement: Measurement) -> str:
             *map(cell, (row.plus, row.minus, row.auc, row.seconds)),
             str(row.targets),
         ]
-        for row in measurement.rows
+        for row in ranked
     )
-    failures = (f"`{row.method}`: {row.failure}" for row in measurement.rows if row.failure)
+    failures = (f"`{row.method}`: {row.failure}" for row in ranked if row.failure)
     return "\n\n".join(
         [
             f"## {DATASETS[data].title}",
-            f"Test accuracy {measurement.accuracy:.1%}.",
+            f"Test accuracy {accuracy:.1%}.",
             table(["Method", "Fidelity+", "Fidelity−", "AUC", "Seconds", "Targets"], rows),
             *failures,
         ]
     )
 
 
-def _verdict_table(measurement: Measurement) -> str:
+def _verdict_table(resume: bool) -> str:
+    verdicts = {method: _remembered(count_verdicts, method, resume) for method in _JUDGED}
     columns = (*_VERDICTS, "passed")
     rows = (
         [f"`{method}`", *(f"{counts.get(one, 0) / TARGETS_FOR_VERDICTS:.0%}" for one in columns)]
-        for method, counts in measurement.verdicts.items()
+        for method, counts in verdicts.items()
     )
     return "\n\n".join(
         [
@@ -136,14 +140,14 @@ def main() -> None:
     parser.add_argument("--resume", action="store_true", help="keep finished data sets")
     resume = parser.parse_args().resume
     torch.set_num_threads(1)
-    measured = {data: _remembered(data, resume) for data in DATA}
+    leaderboards = [_leaderboard(data, resume) for data in DATA]
     write_page(
         "explainers",
         "# Explainers",
         _METHOD,
         f"Measured on {machine()}.",
-        _verdict_table(measured[DATA[0]]),
-        *(_leaderboard(data, measurement) for data, measurement in measured.items()),
+        _verdict_table(resume),
+        *leaderboards,
     )
 
 

@@ -30,7 +30,6 @@ _RANDOM_COUNTS = (99, 59, 39, 19)
 """One less than a multiple of 20, so that the test uses all of its level."""
 _SHARE_OF_BUDGET = 0.25
 _SEEDS, _SEEDS_IF_SLOW = 5, 3
-_SLOW = ("shapley", "subgraphx", "counterfactual", "pgexplainer", "pgm-explainer")
 
 
 def assess(
@@ -124,14 +123,10 @@ def weak_model(run: Run) -> str | None:
     )
 
 
-def is_slow(explainer: Explainer[Any]) -> bool:
-    return explainer.name in _SLOW
-
-
 def _seed_count(explainer: Explainer[Any]) -> int:
     if not explainer.seeded:
         return 1
-    return _SEEDS_IF_SLOW if is_slow(explainer) else _SEEDS
+    return _SEEDS_IF_SLOW if explainer.slow else _SEEDS
 
 
 def _trials(benches: list[Bench], explanation: Explanation, report: Report) -> tuple[Trial, ...]:

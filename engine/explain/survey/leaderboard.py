@@ -13,7 +13,6 @@ from engine.errors import UserError
 from engine.explain.checks.curves import Bench
 from engine.explain.checks.evidence import Fidelity
 from engine.explain.checks.ranking import merits
-from engine.explain.checks.verdict import is_slow
 from engine.explain.declaration import EXPLAINERS
 from engine.explain.explain import explain
 from engine.explain.probe import Probe
@@ -56,7 +55,7 @@ def quick_methods(predictor: Predictor) -> list[str]:
     return [
         explainer.name
         for explainer in EXPLAINERS
-        if explainer.scored and not is_slow(explainer) and not explainer.refusal(predictor)
+        if explainer.scored and not explainer.slow and not explainer.refusal(predictor)
     ]
 
 

@@ -72,15 +72,16 @@ def agreement_chart(merits: Mapping[str, Floats], top: int) -> go.Figure:
         y=titles,
         zmin=0,
         zmax=1,
-        colorscale=[(0, "rgba(95, 107, 224, 0.06)"), (1, ACCENT)],
+        colorscale=[(0, "rgba(95, 107, 224, 0.06)"), (1, "rgba(95, 107, 224, 0.55)")],
         showscale=False,
-        texttemplate="%{z:.0%}",
-        textfont={"size": 13, "weight": 600},
         hoverinfo="skip",
         xgap=3,
         ygap=3,
     )
     figure = styled(go.Figure(heat), 50 + 32 * len(titles))
+    # A heat map's own text ignores the theme's colour.
+    for (row, column), share in np.ndenumerate(shares):
+        figure.add_annotation(x=column, y=row, text=f"{share:.0%}", showarrow=False)
     wrapped = [title.replace(" ", "<br>", 1) for title in titles]
     figure.update_xaxes(tickvals=titles, ticktext=wrapped, tickangle=0, tickfont_size=11)
     return figure.update_yaxes(autorange="reversed", showgrid=False)

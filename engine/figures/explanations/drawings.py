@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from html import escape
 
 import numpy as np
@@ -14,9 +13,9 @@ from engine.figures.charts import ACCENT, QUIET
 from engine.figures.explanations.charts import DISTANCE_COLOUR
 from engine.figures.explanations.names import node_name, say_reading
 from engine.figures.explanations.scenes import Picture, shared_focus
+from engine.figures.explanations.side_by_side import field_alone
 from engine.figures.palette import DIVERGING, SEQUENTIAL, largest_magnitude
 from engine.graphs.arrays import Floats
-from engine.graphs.layout import with_positions
 from engine.training.run import Objective
 
 _SIZE = np.array([640, 400])
@@ -32,11 +31,8 @@ def graph_drawing(picture: Picture) -> str:
         graph = explanation.grown
     focus = shared_focus([picture]) if explanation.scored else None
     rows = np.arange(graph.node_count) if focus is None else focus
-    part = graph.take_nodes(rows)
-    if len(rows) < graph.node_count:
-        part = replace(part, positions=None)
     points = np.zeros((graph.node_count, 2))
-    points[rows] = _fitted(with_positions(part).positions)
+    points[rows] = _fitted(field_alone(graph, tuple(rows.tolist())).positions)
     edge_shares = _spread_out(explanation.edge_scores, explanation.edge_rows, graph.edge_count)
     node_shares = _spread_out(explanation.node_scores, explanation.node_rows, graph.node_count)
     shapes = []

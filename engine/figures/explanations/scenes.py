@@ -21,9 +21,8 @@ from engine.training.run import Objective
 
 FADED = 0.12
 _FAINT = 0.3
-_SHARE = "Share of strongest"
-_LEGIBLE_NODES = 150
-_STRONGEST_IN_A_CROWD = 50
+LEGIBLE_NODES = 150
+STRONGEST_IN_A_CROWD = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,26 +69,6 @@ class Picture:
             caption=self.headline,
         )
 
-    def top_scene(self, top: int, focus: Ints | None, caption: str) -> Scene:
-        """The `top` edges alone, as shares of the strongest, so that methods share a scale."""
-        explanation = self.explanation
-        best = best_first(self.merits("edges"))[:top]
-        shares = explanation.edge_scores[best] / largest_magnitude([explanation.edge_scores])
-        edges = self._among_faint(
-            explanation.edge_rows[best], BySign(_SHARE, shares, 1), 2.5 + 4 * np.abs(shares)
-        )
-        node_shares = explanation.node_scores / largest_magnitude([explanation.node_scores])
-        is_end = np.isin(explanation.node_rows, self.graph.edges[:, explanation.edge_rows[best]])
-        nodes = NodeStyle(
-            explanation.node_rows,
-            fill=BySign(_SHARE, node_shares, 1),
-            size=np.where(is_end, 0.8, 0.55),
-            opacity=np.where(is_end, 1.0, 0.45),
-        )
-        return replace(
-            self.scene(), nodes=nodes, edges=edges, focus=focus, caption=caption, edge_details=()
-        )
-
     def _edge_look(self, scores: Floats) -> tuple[BySign | ByAmount, Floats]:
         final = self.explanation.edge_scores
         return self._colouring("Edge score", scores, final), 1.6 + 5.5 * _shares(scores, final)
@@ -133,18 +112,19 @@ class Picture:
 def shared_focus(pictures: Sequence[Picture]) -> Ints | None:
     """The receptive field or, if that is a crowd, whatever any of the pictures finds strongest."""
     graph, field = pictures[0].graph, pictures[0].explanation.node_rows
-    if graph.molecular or len(field) == graph.node_count <= _LEGIBLE_NODES:
+    if graph.molecular or len(field) == graph.node_count <= LEGIBLE_NODES:
         return None
-    if len(field) <= _LEGIBLE_NODES:
+    if len(field) <= LEGIBLE_NODES:
         return field
     rows = [pictures[0].anchors]
     for picture in pictures:
         explanation = picture.explanation
-        scores = explanation.edge_scores
-        strongest = best_first(np.abs(scores) if explanation.signed else scores)
-        rows.append(
-            graph.edges[:, explanation.edge_rows[strongest[:_STRONGEST_IN_A_CROWD]]].ravel()
-        )
+        strongest = [best_first(picture.merits("edges"))[:STRONGEST_IN_A_CROWD]]
+        if explanation.signed:
+            strongest.append(np.argsort(explanation.edge_scores)[: STRONGEST_IN_A_CROWD // 4])
+        rows.append(graph.edges[:, explanation.edge_rows[np.concatenate(strongest)]].ravel())
+        if not len(explanation.edge_rows):
+            rows.append(field[best_first(picture.merits("nodes"))[:STRONGEST_IN_A_CROWD]])
     return np.unique(np.concatenate(rows))
 
 

@@ -26,9 +26,9 @@ def trial_lines(trial: Trial, objective: Objective) -> Iterator[Line]:
             f"{trial.distance_gap:z.3f}.",
         )
     yield (
-        "Fidelity",
-        f"Without the top {fidelity.top} it loses {fidelity.plus:z.3f} (fidelity+); "
-        f"with them alone, {fidelity.minus:z.3f} (fidelity−)"
+        f"Top {fidelity.top}",
+        f"Fidelity+ {fidelity.plus:z.3f} (lost without them), "
+        f"fidelity− {fidelity.minus:z.3f} (lost with them alone)"
         f"{f', in units of {objective.names[0]}' * (objective.kind == 'regression')}. "
         f"Sparsity {fidelity.sparsity:.0%}.",
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
@@ -55,6 +56,12 @@ class Board:
         with self.place:
             self.canvas(scene, "stage", STAGE_HEIGHT, on_select)
 
+    def draw_apart(self, scene: Scene) -> None:
+        """For a graph that is not the desk's, so that a click on it selects nothing there."""
+        self.is_drawn = True
+        with self.place:
+            graph_canvas(scene, key="apart", height=STAGE_HEIGHT)
+
     def canvas(
         self,
         scene: Scene,
@@ -63,19 +70,12 @@ class Board:
         on_select: Callable[[Selection], object] | None = None,
     ) -> None:
         self.is_drawn, desk = True, self.desk
-        if scene.graph is not desk.shown and on_select is None:
-            graph_canvas(scene, key=key, height=height)
-            return
-        with_target = desk.shown.edge_count or self.applied.run.settings.task not in (
-            "edge",
-            "link",
-        )
+        # An edge run has no target on a graph with no edges, and the panel says so.
+        with suppress(UserError):
+            scene = replace(scene, selection=selection_of(desk, self.target))
+        on_move = desk.move if scene.graph is desk.shown else None
         graph_canvas(
-            replace(scene, selection=selection_of(desk, self.target)) if with_target else scene,
-            key=key,
-            height=height,
-            on_select=on_select or self._select,
-            on_move=desk.move,
+            scene, key=key, height=height, on_select=on_select or self._select, on_move=on_move
         )
 
     def outcome(self, job: Job[float, Result], label: str, wait: float = 0) -> Result | None:

@@ -27,7 +27,7 @@ def scores_view(board: Board) -> None:
     picture, assessment = _answer(board)
     if picture is None:
         return
-    board.draw(forming_scene(picture))
+    _draw_forming(board, picture)
     explanation = picture.explanation
     parts = {part_title(picture.graph, part): part for part in parts_with_scores(explanation)}
     extras = [*["Walks"] * bool(explanation.walks), *["Fit"] * bool(explanation.fit)]
@@ -50,7 +50,7 @@ def verdict_view(board: Board) -> None:
     if picture is None:
         return
     if assessment is None or not assessment.trials:
-        board.draw(picture.scene() if picture.explanation.scored else forming_scene(picture))
+        _draw_forming(board, picture)
         return
     ordered = sorted(assessment.trials, key=lambda trial: trial.part != assessment.part)
     trials = {part_title(picture.graph, trial.part): trial for trial in ordered}
@@ -62,6 +62,10 @@ def verdict_view(board: Board) -> None:
     show_chart(curves_chart(trial, picture.objective, title.lower()), "explain/curves")
     lines = [*trial_lines(trial, picture.objective), *repeat_lines(assessment)]
     st.markdown("  \n".join(f":small[**{heading}:** {plain(text)}]" for heading, text in lines))
+
+
+def _draw_forming(board: Board, picture: Picture) -> None:
+    (board.draw if picture.explanation.scored else board.draw_apart)(forming_scene(picture))
 
 
 def _answer(board: Board) -> tuple[Picture | None, Assessment | None]:

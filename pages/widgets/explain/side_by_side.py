@@ -9,7 +9,8 @@ from engine.explain.checks.ranking import top_size
 from engine.explain.declaration import EXPLAINERS
 from engine.explain.result import Question
 from engine.figures.explanations.charts import agreement_chart
-from engine.figures.explanations.scenes import Picture, shared_focus
+from engine.figures.explanations.scenes import STRONGEST_IN_A_CROWD, Picture
+from engine.figures.explanations.side_by_side import top_scenes
 from pages.widgets.charts import show_chart
 from pages.widgets.explain.badge import badge
 from pages.widgets.explain.board import GLANCE_SECONDS, Board
@@ -19,7 +20,6 @@ from pages.widgets.stage import STAGE_HEIGHT
 from pages.widgets.text import plain
 
 _MOST_METHODS = 4
-_MOST_EDGES = 50
 _USUAL = ("occlusion", "gnnexplainer", "random")
 _GAP_PIXELS = 8
 _KEY = "explain/methods"
@@ -46,7 +46,7 @@ def compare_view(board: Board) -> None:
     if count < 2:
         raise UserError("Methods are compared by their edges, and too few reach this prediction.")
     with st.container(horizontal=True, vertical_alignment="center"):
-        top = st.slider("Top edges", 1, min(count, _MOST_EDGES), top_size(count))
+        top = st.slider("Top edges", 1, min(count, STRONGEST_IN_A_CROWD), top_size(count))
         exports(board.applied, answers)
     _grid(board, pictures, len(jobs), top)
     if len(pictures) > 1:
@@ -86,12 +86,11 @@ def _questions(board: Board) -> list[Question]:
 
 
 def _grid(board: Board, pictures: dict[str, Picture], places: int, top: int) -> None:
-    focus = shared_focus(list(pictures.values()))
     height = STAGE_HEIGHT if places <= 2 else (STAGE_HEIGHT - _GAP_PIXELS) // 2
     with board.place, st.container(gap="xsmall"):
         cells = [
             cell for _ in range(0, places, 2) for cell in st.columns(min(places, 2), gap="xsmall")
         ]
-    for index, (title, picture) in enumerate(pictures.items()):
+    for index, scene in enumerate(top_scenes(pictures, top)):
         with cells[index]:
-            board.canvas(picture.top_scene(top, focus, title), f"beside/{index}", height)
+            board.canvas(scene, f"beside/{index}", height)

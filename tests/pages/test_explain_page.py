@@ -1,0 +1,122 @@
+from concurrent.futures import Future
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from engine.errors import UserError
+from engine.explain.result import Question
+from engine.figures.scene import Selection
+from engine.graphs.edits import DeleteEdges
+from engine.graphs.molecules import molecule_collection, parse_smiles
+from engine.graphs.table import Numbers, Table
+from engine.training.target import Target
+from engine.workspace.desk import Desk
+from engine.workspace.subject import selected_target
+from engine.workspace.workers import Job
+from tests.samples import quick_run, random_graph, with_edge_details
+
+
+class AtOnce:
+    """Stands in for the workers, and runs each job before it returns."""
+
+    count = 1
+
+    def submit(self, function, *arguments, **named):
+        future = Future()
+        try:
+            future.set_result(function(*arguments, **named))
+        except UserError as error:
+            future.set_exception(error)
+        return future
+
+    def start(self, function, *arguments):
+        future = self.submit(function, *arguments, report=lambda share: None)
+        return Job(future, SimpleNamespace(read=lambda: None))
+
+
+@pytest.fixture
+def opened(tmp_path, monkeypatch):
+    """Gives a desk with this run, and a function that shows one of the page's views on it."""
+
+    def open_run(run):
+        desk, scenes = Desk(tmp_path, AtOnce()), []
+        desk.open_entry(desk.library.save(run))
+        desk.ask(Question(Target(), "saliency"), ("distance",))
+        monkeypatch.setattr("pages.explain.current_desk", lambda: desk)
+        monkeypatch.setattr(
+            "pages.widgets.explain.board.graph_canvas", lambda scene, **_: scenes.append(scene)
+        )
+
+        def show(view):
+            app = AppTest.from_string("from pages.explain import render; render()")
+            app.session_state["explain/view"] = view
+            assert not app.run(timeout=120).exception
+            return app
+
+        return desk, show, scenes
+
+    return open_run
+
+
+def molecules():
+    smiles = ["CCCCCCO", "c1ccccc1N", "CCO", "CCN", "C", "CCCl", "OCCO", "NCCN", "CC=O", "CCC"]
+    table = Table((Numbers("size", np.arange(10.0)),), label="size")
+    return molecule_collection("few", [parse_smiles(one) for one in smiles], smiles, table)
+
+
+def edge_labelled():
+    return replace(with_edge_details(random_graph(nodes=10, edges=24)), node_table=Table())
+
+
+@pytest.mark.parametrize(
+    ("graph", "model", "task"),
+    [
+        (random_graph(nodes=10, edges=24), "gcn", "link"),
+        (edge_labelled(), "gcn", "edge"),
+        (molecules(), "gin", "graph"),
+        (random_graph(nodes=12, edges=20), "mlp", "node"),
+    ],
+    ids=["link", "edge", "regression", "no edges used"],
+)
+def test_every_view_draws_for_every_task(opened, graph, model, task):
+    _, show, scenes = opened(quick_run(graph, model, task))
+    for view in ("Scores", "Verdict", "What if", "Data set"):
+        assert not show(view).info
+        assert scenes.pop().caption.startswith("For " if view == "What if" else "Why ")
+    assert bool(show("Compare").info) == (model == "mlp")
+
+
+def test_a_method_that_cannot_work_says_why(opened):
+    desk, show, _ = opened(quick_run(random_graph(), "gcn"))
+    desk.ask(Question(Target(), "attention"), ())
+    assert "attention" in show("Scores").info[0].value
+
+
+def test_changing_an_atom_leaves_the_graph_alone_until_it_is_kept(opened):
+    desk, show, scenes = opened(quick_run(molecules(), "gin"))
+    app = show("What if")
+    boxes = {box.label: box for box in app.selectbox}
+    boxes["Atom"].set_value("6")
+    boxes["Element"].set_value("N").run()
+    next(button for button in app.button if button.label == "Change").click().run()
+    assert (scenes[-1].graph.display_names[6], desk.shown.display_names[6]) == ("N", "O")
+    after = float(app.metric[0].value)
+    next(button for button in app.button if button.label == "Keep in the graph").click().run()
+    assert desk.shown.display_names[6] == "N"
+    assert desk.applied.predictions[0, 0] == pytest.approx(after, rel=1e-3)
+
+
+def test_the_selection_names_a_pair(opened):
+    graph = random_graph()
+    desk, _, _ = opened(quick_run(graph, "gcn", "link"))
+    desk.select(Selection(("n1", "n23")))
+    assert selected_target(desk, "link").link == ("n1", "n23")
+    desk.select(Selection(edges=(7,)))
+    assert selected_target(desk, "edge").link == tuple(f"n{row}" for row in graph.edges[:, 7])
+    desk.select(Selection())
+    desk.edit(DeleteEdges(graph.edge_ids.tolist()))
+    with pytest.raises(UserError, match="has none"):
+        selected_target(desk, "link")
