@@ -73,9 +73,8 @@ def method_notes(explanation: Explanation, objective: Objective) -> Iterator[str
             f"where knowing nothing gives {fit.chance:.2f}."
         )
     for check in explanation.checks:
-        absorbed = f", and biases absorb {check.absorbed:.3g}" if check.absorbed else ""
-        yield (
-            f"The {check.part} scores sum to {check.total:.3g}{absorbed}, "
-            f"of {check.change:.3g} to explain."
-        )
+        # Where biases absorb a share, the method's own note gives the sums.
+        if not check.absorbed:
+            sums = f"{check.total:.3g}, of {check.change:.3g} to explain"
+            yield f"The {check.part} scores sum to {sums}."
     yield from explanation.notes
