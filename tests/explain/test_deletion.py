@@ -5,10 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from scipy import sparse
 
 from engine.explain.deletion import deletable, outputs_keeping
-from engine.graphs.table import Numbers
+from engine.graphs.table import Numbers, Vectors
 from engine.models.declaration import ARCHITECTURES
+from engine.models.sparse import SparseMatrix
 from engine.training.predictor import Predictor
 from engine.training.target import Target
 from tests.explain.cases import ask, probe_of, target_of, trained, without_edges
@@ -48,6 +50,21 @@ def test_loops_parallel_edges_weights_and_degree_features(task, options, directe
     for pair in graph.edges[:, [0, 9, -1]].T:
         ends = tuple(graph.node_ids[end] for end in pair)
         check_deletions(predictor, Target(ends[1]) if task == "node" else Target(link=ends))
+
+
+def test_sparse_words_with_degree_features():
+    graph, rng = random_graph(4), np.random.default_rng(0)
+    counts = sparse.csr_array((rng.random((graph.node_count, 100)) < 0.04).astype(float))
+    table = graph.node_table.with_column(Vectors("words", counts, tuple(map(str, range(100)))))
+    graph = replace(graph, node_table=replace(table, features=("words",)))
+    predictor = Predictor(quick_run(graph, "gin", derived_features="degree"))
+    target = Target(graph.node_ids[graph.degrees.argmax()])
+    probe = probe_of(predictor, target)
+    assert isinstance(probe.field.inputs.features, SparseMatrix)
+    check_deletions(predictor, target)
+    kept = torch.tensor(rng.random((3, len(probe.features))) < 0.5)
+    scaled = probe.scaled_outputs(entries=kept[:, probe.feature_of_entry].float())
+    np.testing.assert_allclose(outputs_keeping(probe, features=kept), scaled, atol=1e-5)
 
 
 def test_blanked_nodes_and_features_are_zero_to_the_model():
