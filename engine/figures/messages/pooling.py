@@ -110,8 +110,9 @@ def _merging(subject: Subject, network: DiffPool, positions: Floats) -> Iterator
         caption = f"{title} · Each is shared out among {counted(len(clusters), 'cluster')}"
         steps = [Step(caption, 2.0, NodeStyle(fill=fill, places=places), edges)]
         places = _huddled(item_of_node, places, positions)
-        used, first = np.unique(item_of_node, return_index=True)
-        pins = tuple(Pin(int(row), clusters[one]) for one, row in zip(used, first, strict=True))
+        # A huddle's last node is its outermost, where there is room for a name.
+        outermost = dict(zip(item_of_node.tolist(), rows.tolist(), strict=True))
+        pins = tuple(Pin(row, clusters[cluster]) for cluster, row in outermost.items())
         caption = f"{title} · Clusters merge, and edges between them add up"
         edges = EdgeStyle(rows=np.flatnonzero(np.not_equal(*item_of_node[subject.graph.edges])))
         steps.append(Step(caption, 2.6, NodeStyle(fill=fill, places=places), edges, pins=pins))

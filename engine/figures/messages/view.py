@@ -30,7 +30,7 @@ class View:
         moves = (step.nodes and step.nodes.places is not None for step in self.animation.steps)
         if any(moves):
             # Atoms that leave their places no longer make a structural formula.
-            scene = replace(scene, graph=replace(scene.graph, molecular=False))
+            scene = replace(scene, graph=replace(scene.graph, molecular=False, edge_types=None))
         steps = tuple(replace(one, nodes=one.nodes or scene.nodes) for one in self.animation.steps)
         return replace(
             scene, nodes=nodes, animation=replace(self.animation, steps=steps), focus=focus

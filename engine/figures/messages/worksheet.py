@@ -19,7 +19,12 @@ _MOST_OTHERS_LIT = 200
 def worksheet(computation: Computation, stage: Stage, slot: int, update: Update) -> Json:
     """Quantities refer to earlier ones by their place in the list."""
     writer = _Writer(computation, stage, slot)
-    earlier = [note for note in update.notes if set(parts_of(note)) & set(update.gatherings)]
+    # Notes that lead up to the output come before it; the next global state comes after.
+    leading = {
+        *update.gatherings,
+        *(part for part in parts_of(update.output) if part in update.notes),
+    }
+    earlier = [note for note in update.notes if leading.intersection(parts_of(note))]
     for quantity in (*earlier, update.output, *update.notes):
         writer.place(quantity, None)
     is_last = stage is computation.stages[-1]

@@ -70,11 +70,11 @@ class ChebLayer(Layer):
         sums: dict[int, Quantity] = {}
         for degree in range(top, -1, -1):
             running: Quantity = mapped(f"W_{degree}", self.weight[:, degree].t(), node.state)
-            if degree < top:
-                gathered = heard(degree + 1)
-                running += (
-                    Given.of("2", "Chebyshev’s factor", 2.0) * gathered if degree else gathered
-                )
+            if degree == 0:
+                running += heard(1)
+            elif degree < top:
+                gathered = heard(degree + 1).named(f"a^{degree}_i", "aggregate")
+                running += Given.of("2", "Chebyshev’s factor", 2.0) * gathered
             if degree + 2 in sums:
                 running -= sums[degree + 2]
             if degree:

@@ -20,7 +20,7 @@ def as_sent(panel):
 
 
 def rebuild(sheet):
-    """Every quantity's value. Only those of the given and the opaque ones are read from the sheet."""
+    """Every quantity’s value. Only given and opaque ones are read from the sheet."""
     values = []
     for entry in sheet["quantities"]:
         values.append(_value(entry, [values[place] for place in entry["terms"]]))
