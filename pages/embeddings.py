@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from engine.figures.clouds import with_elements
 from pages.widgets.embeddings.depth import over_smoothing
 from pages.widgets.embeddings.maps import layer_map, training_replay
 from pages.widgets.embeddings.subject import Subject
@@ -19,7 +20,7 @@ def render() -> None:
     desk = current_desk()
     subject = Subject(desk, require_run(desk))
     picture, side = st.columns(_COLUMNS, gap="medium")
-    scene = desk_scene(desk)
+    scene = with_elements(desk_scene(desk))
     with side_panel(side):
         name = switch("View", list(_VIEWS), "embeddings/view")
         member_picker(desk)

@@ -1,6 +1,7 @@
 """Nodes at coordinates other than the layout's: in a chart of their own, or on the canvas."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from plotly import graph_objects as go
@@ -12,9 +13,18 @@ from engine.figures.palette import SEQUENTIAL, ByClass, Colouring, class_colours
 from engine.figures.scene import Scene
 from engine.graphs.arrays import Floats, Ints
 from engine.graphs.record import Graph
+from engine.graphs.table import Categories
 
 _FAINT = "rgba(140,146,170,0.25)"
 _MOST_NAMED = 40
+
+
+def with_elements(scene: Scene) -> Scene:
+    """A carbon atom is only a corner, so away from its molecule's layout it needs a colour."""
+    if not scene.graph.molecular or scene.nodes.fill is not None:
+        return scene
+    elements = ByClass.of(Categories.from_texts("Element", scene.graph.display_names))
+    return replace(scene, nodes=replace(scene.nodes, fill=elements))
 
 
 def cloud(scene: Scene, rows: Ints, points: Floats, axes: Sequence[str]) -> go.Figure:

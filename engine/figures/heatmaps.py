@@ -12,6 +12,7 @@ from engine.graphs.arrays import Floats, Ints
 from engine.graphs.record import Graph
 
 _MOST_NODES = 40
+_NODES_OF_A_PART = 24
 _MOST_CELLS_WITH_FIGURES = 130
 _LONGEST_TICK = 18
 _BLANK = "rgba(128,134,170,0.08)"
@@ -29,7 +30,7 @@ def matrix_rows(graph: Graph, centre: int) -> Ints:
     """All of a small graph's nodes, or as many as stay legible round this one."""
     if graph.node_count <= _MOST_NODES:
         return np.arange(graph.node_count)
-    return nearest_first(graph, centre)[:_MOST_NODES]
+    return nearest_first(graph, centre)[:_NODES_OF_A_PART]
 
 
 def node_matrix(values: Floats, names: Sequence[str], phrase: str) -> go.Figure:

@@ -18,7 +18,9 @@ from engine.tracing.attention import Attention
 
 MOST_ARCS = 1200
 """More than this would not flow smoothly."""
-_MOST_PINS = 24
+_MOST_FIGURES = 14
+_LEAST_FULL_WEIGHT = 0.1
+"""So that a hub's many small weights are drawn thin."""
 _LOOPS_UP_TO_NODES = 20
 _LABELS_UP_TO_ARCS = 30
 
@@ -29,7 +31,7 @@ def softmax_story(subject: Subject, layer: int, head: int) -> Animation:
     scores, weights = arcs.scores[:, head], arcs.of_head(head)
     title, name = f"Layer {layer + 1}, head {head + 1}", subject.name
     real = np.flatnonzero(arcs.sources != ADDED)
-    loudest = real[np.argsort(-weights[real], kind="stable")[:_MOST_PINS]]
+    loudest = real[np.argsort(-weights[real], kind="stable")[:_MOST_FIGURES]]
     own_edges = EdgeStyle(rows=arcs.edge_rows[arcs.edge_rows != ADDED])
 
     def at_senders(caption: str, fill: ByAmount | BySign, texts: list[str], size: Floats) -> Step:
@@ -84,7 +86,7 @@ def epoch_by_epoch(
 def whole_graph(subject: Subject, layer: int, head: int | None) -> Animation:
     arcs, graph = subject.layers[layer], subject.graph
     caption = f"Layer {layer + 1}, {head_name(head, arcs.heads)}"
-    if graph.node_count > _LOOPS_UP_TO_NODES:
+    if graph.node_count > _LOOPS_UP_TO_NODES or graph.molecular:
         arcs = arcs.take((arcs.sources != arcs.targets) | (arcs.edge_rows != ADDED))
     weights = arcs.of_head(head)
     labels = _figures(weights) if len(weights) <= _LABELS_UP_TO_ARCS else None
@@ -93,7 +95,9 @@ def whole_graph(subject: Subject, layer: int, head: int | None) -> Animation:
     strongest = np.zeros(graph.edge_count)
     on_edge = arcs.edge_rows != ADDED
     np.maximum.at(strongest, arcs.edge_rows[on_edge], weights[on_edge])
-    edges = EdgeStyle(glow=strongest, opacity=0.5 if len(weights) > MOST_ARCS else 0.1)
+    edges = EdgeStyle(width=0.5 + 4 * strongest, glow=1.0, opacity=0.25 + strongest.clip(max=0.75))
+    if len(weights) <= MOST_ARCS:
+        edges = EdgeStyle(opacity=0.8 if graph.molecular else 0.1)
     step = Step(caption, 3, edges=edges, flow=_flow(arcs, weights, weights.max(initial=0), labels))
     return Animation((step,), backdrop=1)
 
@@ -104,9 +108,7 @@ def across_layers(subject: Subject, flows: Sequence[Attention]) -> Animation:
     for index, arcs in reversed(list(enumerate(flows))):
         flow = arcs.of_head(None)
         rows, shares = shares_by_sender(arcs)
-        fill = ByAmount(
-            f"Share of {subject.name}’s attention", shares, (0, float(shares.max(initial=0)) or 1)
-        )
+        fill = ByAmount(f"Share of {subject.name}’s attention", shares)
         whom = f"{subject.name} attends" if not steps else "those nodes attend in turn"
         steps.append(
             Step(
@@ -148,12 +150,14 @@ def _flow(arcs: Attention, weights: Floats, full: float, labels: Sequence[str] |
     """`full` is the weight that is drawn at full strength."""
     drawn = np.flatnonzero(arcs.sources != ADDED)
     drawn = drawn[np.argsort(-weights[drawn], kind="stable")[:MOST_ARCS]]
+    most = len(drawn) if len(drawn) <= _LABELS_UP_TO_ARCS else _MOST_FIGURES
+    texts = None if labels is None else tuple(labels[arc] for arc in drawn[:most])
     return Arcs(
         arcs.sources[drawn],
         arcs.targets[drawn],
-        weights[drawn] / (full or 1),
+        weights[drawn] / max(full, _LEAST_FULL_WEIGHT),
         arcs.edge_rows[drawn],
-        labels=None if labels is None else tuple(labels[arc] for arc in drawn),
+        labels=texts and texts + ("",) * (len(drawn) - len(texts)),
     )
 
 
@@ -162,4 +166,4 @@ def _lit(subject: Subject) -> NodeStyle:
 
 
 def _figures(values: Floats) -> list[str]:
-    return [f"{value:.2f}".replace("-", "−") for value in values]
+    return [f"{value:.{2 if abs(value) >= 0.1 else 3}f}".replace("-", "−") for value in values]

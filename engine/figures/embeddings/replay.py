@@ -62,8 +62,9 @@ def training_job(
         points = points - np.nanmean(points, axis=0)
         later = points if later is None else aligned(points, later)
         caption = epoch_caption(epoch, is_kept=done == 0)
-        spread = np.nanmax(np.abs(later)) or 1
-        frames.append(Frame(caption, later / spread, _predicted(predictor)))
+        low, high = np.nanmin(later, axis=0), np.nanmax(later, axis=0)
+        framed = (later - (low + high) / 2) / ((high - low).max() or 1)
+        frames.append(Frame(caption, framed, _predicted(predictor)))
     return frames[::-1]
 
 

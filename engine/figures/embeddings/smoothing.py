@@ -110,7 +110,7 @@ def energy_chart(depths: Sequence[Depth], axis: str) -> go.Figure:
     )
     figure = go.Figure(line).update_xaxes(title_text=axis, type="category")
     figure.update_yaxes(
-        title_text="Dirichlet energy", type="log", exponentformat="power", minorloglabels="complete"
+        title_text="Dirichlet energy", type="log", exponentformat="power", minorloglabels="none"
     )
     return styled(figure, 290)
 

@@ -12,7 +12,7 @@ from engine.figures.animation import Animation, Pin, Step
 from engine.figures.charts import ACCENT, QUIET, styled
 from engine.figures.heatmaps import tick
 from engine.figures.naming import node_name
-from engine.figures.palette import HUES, BySign, class_colours, largest_magnitude
+from engine.figures.palette import HUES, BySign, class_colours
 from engine.figures.scene import Scene
 from engine.figures.spectrum.piece import Piece, View, growing_counts
 from engine.figures.style import EdgeStyle, NodeStyle
@@ -26,7 +26,7 @@ from engine.tracing.filters import LearnedFilter, learned_filter
 from engine.training.predictor import Predictor
 from engine.training.run import Run
 
-_MOST_IN_FOCUS = 80
+_MOST_IN_FOCUS = 150
 _HIGHEST_RANK = 40
 _NEGLIGIBLE = 1e-9
 _ALL_FREQUENCIES_UP_TO_NODES = 600
@@ -98,7 +98,7 @@ def learned_view(graph: Graph, run: Run, layer: int, row: int, learned: Learned)
     )
     if graph.directed and "direction" in Predictor(run, graph).architecture.uses:
         note += " The layer follows directed edges, so the curves hold only roughly."
-    caption = f"Layer {layer + 1}, channel {names[0]}"
+    caption = f"Layer {layer + 1}, the path “{names[0]}”"
     scene = _footprint_scene(graph, row, {caption: found.footprint})
     return View(scene, _over_frequencies(chart, 340), note)
 
@@ -129,8 +129,11 @@ def lanczos_view(whole: Piece, row: int, power: int) -> View:
 def _footprint_scene(graph: Graph, row: int, stages: Mapping[str, Floats]) -> Scene:
     """The scale suits the other nodes, which the centre's own value would often outshine."""
     last = list(stages.values())[-1]
-    others = np.delete(last, row)
-    limit = largest_magnitude([others if (np.abs(others) > _NEGLIGIBLE).any() else last])
+    touched = np.union1d(np.flatnonzero(np.abs(last) > _NEGLIGIBLE), [row])
+    sizes = np.abs(last[touched[touched != row]] if len(touched) > 1 else last)
+    is_wide = len(touched) > _MOST_IN_FOCUS
+    # Most of a wide footprint is faint, and would not show beside its peak.
+    limit = float(np.quantile(sizes, 0.95 if is_wide else 1)) or 1.0
     steps = []
     for caption, values in stages.items():
         reached = np.abs(values) > _NEGLIGIBLE
@@ -139,12 +142,11 @@ def _footprint_scene(graph: Graph, row: int, stages: Mapping[str, Floats]) -> Sc
         edges = EdgeStyle(np.flatnonzero(reached[graph.edges].all(axis=0)))
         pin = Pin(row, f"{values[row]:.2g}".replace("-", "−"))
         steps.append(Step(caption, 0.8, nodes, edges, pins=(pin,)))
-    strongest = np.argsort(-np.abs(last))[:_MOST_IN_FOCUS]
-    focus = np.union1d(strongest[np.abs(last[strongest]) > _NEGLIGIBLE], [row])
+    has_focus = graph.node_count > _MOST_IN_FOCUS and not (is_wide or graph.molecular)
     return Scene(
         graph,
         NodeStyle(fill=BySign("Response", np.zeros(graph.node_count), limit)),
-        focus=focus if graph.node_count > 2 * _MOST_IN_FOCUS and not graph.molecular else None,
+        focus=touched if has_focus else None,
         animation=Animation(tuple(steps), backdrop=0.3, autoplay=False),
     )
 

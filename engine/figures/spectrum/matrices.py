@@ -34,7 +34,7 @@ def matrix_view(whole: Piece, row: int, symbol: Symbol, kind: Kind) -> View:
     if symbol == "L":
         matrix = laplacian_of(matrix, kind)
     name, entries = node_name(graph, row), matrix[[row]].toarray()[0]
-    scene = whole.scene(BySign(symbol, entries), f"The row of {name} in {symbol}")
+    scene = whole.scene(BySign(symbol, entries), f"The row of node {name} in {symbol}")
     own = np.flatnonzero((graph.edges == row).any(axis=0))
     on_edges = entries[graph.edges[:, own].sum(axis=0) - row]
     labels = tuple(f"{one:.2g}".replace("-", "−") if one else "" for one in on_edges)

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 from plotly import graph_objects as go
-from scipy import optimize
+from scipy import optimize, stats
 from sklearn.metrics import normalized_mutual_info_score
 
 from engine.errors import UserError
 from engine.figures.animation import Animation, Step
 from engine.figures.charts import ACCENT, QUIET, chart_text, styled
-from engine.figures.clouds import cloud, fitted_to, wires
+from engine.figures.clouds import cloud, fitted_to, wires, with_elements
 from engine.figures.naming import node_name
 from engine.figures.palette import HUES, ByClass, BySign, class_colours
 from engine.figures.spectrum.piece import Piece, View, subscript
@@ -21,6 +21,8 @@ from engine.spectral.eigenpairs import TIE
 from engine.spectral.spectrum import Spectrum
 
 _MOST_POINTS = 5000
+_CROWDED_FROM_NODES = 150
+"""In a larger graph, a few outlying nodes tend to hold most of each low vector."""
 
 
 def eigenvector_view(piece: Piece, spectrum: Spectrum, index: int) -> View:
@@ -38,7 +40,11 @@ def eigenvector_view(piece: Piece, spectrum: Spectrum, index: int) -> View:
         note += f" This value comes {bound}{repeats} times, so any mix of its vectors is one too."
     if value == 0:
         note += " Each component has one eigenvalue of 0."
-    scene = piece.scene(BySign(f"u{number}", spread), f"Eigenvector {index + 1}")
+    limit = None
+    if len(vector) > _CROWDED_FROM_NODES:
+        limit = float(np.quantile(np.abs(vector[vector != 0]), 0.9))
+        note += " The largest tenth of the entries lie beyond the colour scale."
+    scene = piece.scene(BySign(f"u{number}", spread, limit), f"Eigenvector {index + 1}")
     return View(scene, eigenvalue_chart(spectrum.values, np.array([index])), note, verdict)
 
 
@@ -69,11 +75,15 @@ def layout_view(piece: Piece, spectrum: Spectrum) -> View:
     graph, points = piece.graph, spectrum.columns(1, 4)
     nodes, edges = NodeStyle(piece.rows), EdgeStyle(_edges_in(piece))
     moved = replace(nodes, size=0.75, places=fitted_to(graph, points[:, :2], piece.rows))
-    steps = (
+    steps = [
         Step("The layout as drawn", 1.0, nodes, edges),
         Step("Spectral layout: u₂ across and u₃ up", 3.0, moved, edges),
-    )
-    scene = replace(piece.scene(), animation=Animation(steps, backdrop=0.1))
+    ]
+    if len(piece.rows) > _CROWDED_FROM_NODES:
+        ranks = fitted_to(graph, stats.rankdata(points[:, :2].round(9), axis=0), piece.rows)
+        caption = "The same order along each axis, evenly spaced"
+        steps.append(Step(caption, 3.0, replace(nodes, places=ranks), replace(edges, opacity=0.2)))
+    scene = replace(with_elements(piece.scene()), animation=Animation(tuple(steps), backdrop=0.1))
     note = "As coordinates, the lowest vectors keep joined nodes close. Drag to turn the 3-D view."
     if spectrum.components > 1:
         note += " The first vectors only tell components apart: try the largest by itself."

@@ -11,7 +11,8 @@ _STUDIES = {
     "Averaging alone": (
         smoothing.averaging_job,
         "Rounds of averaging",
-        "GCN’s averaging, repeated on the model’s input with no weights.",
+        "GCN’s averaging, repeated on the model’s input with no weights. "
+        "Separate components never merge.",
     ),
     "This model": (smoothing.own_layers_job, "", "The trained model’s states, layer by layer."),
     "Trained deeper": (

@@ -84,7 +84,7 @@ def test_the_replay_runs_from_the_first_weights_to_the_kept_ones():
     kept = project(states_job(run, GRAPH, ROWS, ignore)[1].values, "PCA", 2, ignore).points
     assert frames[0].caption == "Before training"
     assert frames[-1].caption.startswith(f"Epoch {run.best_epoch}:")
-    np.testing.assert_allclose(frames[-1].points, kept / np.abs(kept).max(), atol=1e-6)
+    assert spatial.procrustes(frames[-1].points, kept)[2] == pytest.approx(0, abs=1e-9)
     assert not np.allclose(frames[0].points, frames[-1].points, atol=0.01)
 
 
