@@ -9,6 +9,7 @@ from engine.training.predictor import Predictor
 from engine.training.target import Target
 from engine.workspace.desk import Desk
 from tests.browser.canvas_driver import Canvas
+from tests.browser.server import START_SECONDS
 from tests.samples import quick_run
 
 VERDICT = re.compile("Supported|Unstable|No better than chance|Undecidable")
@@ -33,6 +34,8 @@ def show(page, view):
 
 def explaining(page, server, node):
     page.goto(f"{server.url}/explain")
+    # A cold server imports torch before this page paints.
+    page.wait_for_selector("canvas", timeout=1000 * START_SECONDS)
     canvas = Canvas(page)
     canvas.search(node)
     canvas.wait_for(lambda state: state.caption.endswith(f"for node {node}"))

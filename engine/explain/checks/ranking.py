@@ -38,8 +38,8 @@ def top_size(count: int) -> int:
 
 def overlap(first: Floats, second: Floats, top: int) -> float:
     """The share of their `top` best parts that two sets of scores have in common."""
-    tops = [best_first(values)[:top] for values in (first, second)]
-    return len(np.intersect1d(*tops)) / max(len(tops[0]), 1)
+    ours, theirs = best_first(first)[:top], best_first(second)[:top]
+    return len(np.intersect1d(ours, theirs)) / max(len(ours), 1)
 
 
 def rank_correlation(first: Floats, second: Floats) -> float:

@@ -51,7 +51,7 @@ def graph_drawing(picture: Picture) -> str:
         )
         if row in labelled:
             shapes.append(_text(x, y - 11, node_name(graph, row)))
-    return _svg(*_SIZE, shapes)
+    return _svg(_SIZE[1], shapes)
 
 
 def curves_drawing(trial: Trial, objective: Objective) -> str:
@@ -77,7 +77,7 @@ def curves_drawing(trial: Trial, objective: Objective) -> str:
             for x, size in zip(across, trial.sizes.tolist(), strict=True)
         ]
         shapes.append(_text(across.mean(), _PLOT_HEIGHT + 46, f"Top {trial.part} {verb}"))
-    return _svg(_SIZE[0], _PLOT_HEIGHT + 54, shapes)
+    return _svg(_PLOT_HEIGHT + 54, shapes)
 
 
 def ramp_of(signed: bool) -> tuple[str, ...]:
@@ -129,5 +129,5 @@ def _text(x: float, y: float, text: str, anchor: str = "middle") -> str:
     return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}">{escape(text)}</text>'
 
 
-def _svg(width: int, height: int, shapes: list[str]) -> str:
-    return f'<svg viewBox="0 0 {width} {height}" role="img">{"".join(shapes)}</svg>'
+def _svg(height: int, shapes: list[str]) -> str:
+    return f'<svg viewBox="0 0 {_SIZE[0]} {height}" role="img">{"".join(shapes)}</svg>'

@@ -21,7 +21,10 @@ def what_if_scene(picture: Picture, changes: WhatIf, caption: str) -> Scene:
     lit = 1.0 if scene.edges.opacity is None else scene.edges.opacity
     edges = replace(scene.edges, opacity=np.where(off, FADED, lit), labels=labels)
     opacity = np.where(np.isin(explanation.node_rows, nodes_off), FADED, 1.0)
-    added = [Link(*(graph.node_row(end) for end in pair), "added") for pair in changes.new_edges]
+    added = [
+        Link(graph.node_row(one), graph.node_row(other), "added")
+        for one, other in changes.new_edges
+    ]
     ends = np.array([(link.source, link.target) for link in added], dtype=int)
     return replace(
         scene,
