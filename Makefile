@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test lint install
+.PHONY: run test lint install screenshots
 
 run: $(INSTALLED)
 	$(BIN)/hopscope
@@ -15,6 +15,9 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
 	$(BIN)/mypy
+
+screenshots: $(INSTALLED)
+	$(BIN)/python -m tests.browser.screenshots
 
 install: $(INSTALLED)
 

@@ -1,8 +1,11 @@
 import os
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from engine.workspace.workers import Workers
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -39,3 +42,9 @@ def shared_data(hopscope_home):
     os.environ["HOPSCOPE_DATA"] = str(folder)
     yield folder
     del os.environ["HOPSCOPE_DATA"]
+
+
+@pytest.fixture(scope="session")
+def workers(hopscope_home):
+    with closing(Workers(2)) as pool:
+        yield pool

@@ -57,9 +57,6 @@ class AttentionLayer(Layer):
     def merge(self, heads: Tensor) -> Tensor:
         return heads.mean(dim=-2) if self._averages else heads.flatten(-2)
 
-    def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
-        return {"mean of the heads": self.merge(aggregate)} if self._averages else {}
-
     def spell_merge(self, heads: Quantity) -> Quantity:
         if not self._averages:
             return heads

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import Any, ClassVar
 
-import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from torch_geometric.nn import MessagePassing
@@ -60,10 +59,6 @@ class Layer(nn.Module):
         found = (message_arguments.get(name) for name in names)
         return next((factor for factor in found if factor is not None), None)
 
-    def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
-        """The named steps from one node's aggregate to this layer's result, for tracing."""
-        return {}
-
 
 class Relay(MessagePassing):
     """Carries a ready-made message along each arc, and reduces those that reach each node."""
@@ -108,9 +103,3 @@ def scaled_messages(module: nn.Module, scale: Tensor | None) -> Iterator[None]:
 def scaled(values: Tensor, graph: GraphTensors) -> Tensor:
     """Apply an explainer's scale to a row for each arc, where no `propagate` call carries them."""
     return values if graph.message_scale is None else graph.message_scale.unsqueeze(1) * values
-
-
-def sum_at_targets(messages: Tensor, graph: GraphTensors) -> Tensor:
-    """Add up one value for each arc at the node where the arc ends."""
-    totals = torch.zeros(graph.node_count, *messages.shape[1:], device=graph.device)
-    return totals.index_add_(0, graph.edge_index[1], messages)

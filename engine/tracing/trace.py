@@ -48,8 +48,6 @@ class LayerTrace:
     messages: tuple[Message, ...]
     aggregate: Floats
     """Before any bias or merging of heads."""
-    terms: dict[str, Floats]
-    """Named steps between the aggregate and the result."""
     result: Floats
     output: Floats
     """The result after the residual link, normalisation and activation."""
@@ -119,9 +117,6 @@ def _trace_round(one: Round, graph: Graph, reads_types: bool) -> LayerTrace:
     call, exchange, slot = one.call, one.exchange, one.slot
     state = call.states[slot]
     aggregate = state.new_empty(0) if exchange is None else exchange.aggregate[slot]
-    terms = {term.title: term.values[slot] for term in call.terms if term.step == one.step}
-    if one.is_last:
-        terms |= call.layer.update_terms(state, aggregate)
     kept_rows = call.kept_rows if one.is_last else None
     return LayerTrace(
         title=one.title,
@@ -130,7 +125,6 @@ def _trace_round(one: Round, graph: Graph, reads_types: bool) -> LayerTrace:
         state=_array(state),
         messages=_messages(one, graph, reads_types),
         aggregate=_array(aggregate),
-        terms={name: _array(term) for name, term in terms.items()},
         result=_array(call.result[slot] if one.is_last else aggregate),
         output=_array(call.output[slot] if one.is_last else aggregate),
         traffic=traffic_of(call, exchange, one.needed_arcs),

@@ -9,10 +9,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from engine.graphs.arrays import Floats, Ints
-from engine.graphs.record import Graph
 from engine.models.tensors import ADDED, FIRST_HYPEREDGE
-from engine.tracing.recorder import Exchange, LayerCall, record
-from engine.training.predictor import Predictor
+from engine.tracing.recorder import Exchange, LayerCall
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,14 +49,3 @@ def traffic_of(call: LayerCall, exchange: Exchange | None, arcs: Tensor | None =
         (FIRST_HYPEREDGE - ends.amin(dim=0)).clamp(min=-1),
     )
     return Traffic(*(part.cpu().numpy() for part in parts))
-
-
-def attention_weights(predictor: Predictor, holder: Graph, nodes: Ints) -> list[Traffic]:
-    """For each attention layer, its weights on all arcs into these nodes."""
-    field = predictor.field_round(holder, nodes)
-    return [
-        traffic_of(call, exchange).into(nodes)
-        for call in record(predictor.network(), field.inputs)
-        if call.layer.has_attention
-        for exchange in call.exchanges
-    ]

@@ -1,11 +1,10 @@
 """The Attention, Spectrum and Embeddings pages, on the karate club that a first visit trains."""
 
-import re
-
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.canvas_driver import Canvas
+from tests.browser.navigation import go_to
 
 TRAINING_MS = 180_000
 
@@ -17,12 +16,6 @@ def address(start_server):
 
 def choose(page, name):
     page.get_by_role("radio", name=name, exact=True).click()
-
-
-def visit(page, title):
-    page.get_by_text("Look inside", exact=True).click()
-    page.get_by_role("link", name=title).click()
-    expect(page).to_have_title(re.compile(title))
 
 
 def test_one_click_trains_a_gat_whose_attention_plays_with_no_rerun(page, address):
@@ -62,7 +55,7 @@ def test_a_lasso_selects_on_the_graph_and_holds_across_pages_with_the_layout(pag
     choose(page, "3-D")
     expect(page.locator(".gl-container")).to_be_attached()
 
-    visit(page, "Spectrum")
+    go_to(page, "Spectrum")
     canvas.wait_for(caption="Eigenvector 2", selected=selected)
     assert relative_place(canvas) == pytest.approx(layout, abs=0.01)
 

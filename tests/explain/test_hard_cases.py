@@ -13,7 +13,7 @@ from engine.explain.explain import explain
 from engine.explain.result import Question
 from engine.graphs.record import Graph
 from engine.graphs.table import Numbers, Vectors
-from engine.tracing.traffic import attention_weights
+from engine.tracing.attention import attention_layers
 from engine.training.predictor import Predictor
 from engine.training.target import Target
 from tests.explain.cases import SINGLE, ask, cheaply, on_numbers, reweighted, trained
@@ -113,9 +113,11 @@ def test_distance_and_attention():
     found = ask(predictor, "distance", Target("0"))
     assert list(found.node_scores) == pytest.approx([1, 1 / 2, 1 / 3, 1 / 4, 1 / 2])
     rolled = np.eye(5)[0]
-    for layer in reversed(attention_weights(predictor, predictor.graph, np.arange(5))):
+    for layer in reversed(
+        attention_layers(predictor, predictor.field_round(predictor.graph, np.arange(5)))
+    ):
         matrix = np.zeros((5, 5))
-        matrix[layer.target_rows, layer.source_rows] = layer.coefficients.mean(axis=1)
+        matrix[layer.targets, layer.sources] = layer.weights.mean(axis=1)
         rolled = rolled @ matrix
     np.testing.assert_allclose(
         ask(predictor, "attention", Target("0")).node_scores, rolled, atol=1e-6

@@ -1,7 +1,5 @@
 """The Graph page's panels, run without a browser."""
 
-from contextlib import closing
-
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -11,7 +9,6 @@ from engine.graphs.edits import AddNode, empty_graph
 from engine.graphs.readers import Upload, read_graph
 from engine.graphs.record import Graph
 from engine.workspace.desk import Desk
-from engine.workspace.workers import Workers
 
 ODD_GRAPHS = {
     "empty": empty_graph,
@@ -29,12 +26,6 @@ ODD_GRAPHS = {
 
 def pasted(text):
     return read_graph(Upload.from_text(text)).graph
-
-
-@pytest.fixture(scope="module")
-def workers():
-    with closing(Workers(1)) as pool:
-        yield pool
 
 
 @pytest.fixture

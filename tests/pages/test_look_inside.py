@@ -1,7 +1,6 @@
 """Every view of the Attention, Spectrum and Embeddings pages, run without a browser."""
 
 import os
-from contextlib import closing
 from unittest import mock
 
 import pytest
@@ -12,7 +11,6 @@ from engine.graphs.edits import empty_graph
 from engine.graphs.record import Graph
 from engine.workspace.applied import AppliedRun
 from engine.workspace.desk import Desk
-from engine.workspace.workers import Workers
 from tests.pages.test_graph_page import ODD_GRAPHS
 from tests.samples import quick_run, random_collection, random_graph
 from tests.workspace.test_own_model import opened
@@ -32,12 +30,6 @@ VIEWS = {
         *({"view": "Over-smoothing", "study": name} for name in ("Averaging alone", "This model")),
     ],
 }
-
-
-@pytest.fixture(scope="module")
-def workers():
-    with closing(Workers(1)) as pool:
-        yield pool
 
 
 @pytest.fixture

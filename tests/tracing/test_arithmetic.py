@@ -77,15 +77,6 @@ def test_traced_numbers_and_non_square_weights_give_the_output(model, rebuild, a
     np.testing.assert_allclose(outputs, plain_outputs(predictor), atol=1e-5)
 
 
-@pytest.mark.parametrize("model", ["rgcn", "hgnn", "mpnn", "graphnet", "weave"])
-def test_named_terms_add_up_to_the_result(model):
-    for layer in trace_node(Predictor(quick_run(GRAPH, model)), Target("n3")).layers:
-        if layer.terms:
-            passed_on = layer.aggregate if model in ("rgcn", "hgnn") else 0
-            total = passed_on + sum(layer.terms.values())
-            np.testing.assert_allclose(total, layer.result, atol=1e-5)
-
-
 def attention_by_pair(predictor):
     layers = {node: trace_node(predictor, Target(node)).layers[0] for node in "012"}
     return [

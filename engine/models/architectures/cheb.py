@@ -13,7 +13,6 @@ from engine.models.quantities import Given, Quantity, mapped
 from engine.models.sparse import Features
 from engine.models.stack import Stack, StackOptions, glorot_blocks
 from engine.models.tensors import GraphTensors
-from engine.models.terms import Term
 from engine.models.update import Receiver, bias
 from engine.options import option
 
@@ -39,8 +38,6 @@ class ChebLayer(Layer):
         self.weight = glorot_blocks(in_width, degree + 1, width)
         self.bias = nn.Parameter(torch.zeros(width))
         self.messages = WeightedMessages()
-        self.own = Term("W₀ · own state")
-        self.carried = Term("carried from higher degrees")
 
     def fast_forward(self, states: Features, graph: GraphTensors) -> Tensor:
         spread = self.messages.spreader(graph, -graph.derive(normalised)[0])
@@ -48,12 +45,9 @@ class ChebLayer(Layer):
         current, previous = terms[-1], torch.zeros_like(terms[-1])
         for term in reversed(terms[1:-1]):
             current, previous = term + 2 * spread(current) - previous, current
-        return spread(current) + self.own(terms[0]) + self.carried(-previous) + self.bias
+        return spread(current) + terms[0] - previous + self.bias
 
     plain_forward = fast_forward
-
-    def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
-        return {"bias": self.bias}
 
     def spell_out(self, node: Receiver) -> Quantity:
         """Clenshaw's recurrence, where y^k is the running sum over the degrees from k up."""

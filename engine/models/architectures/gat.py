@@ -46,9 +46,6 @@ class GATLayer(AttentionLayer):
     def scores(self, states: Tensor, graph: GraphTensors) -> Tensor:
         return self._scores(self.conv.lin(states), *graph.looped.edge_index)
 
-    def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
-        return super().update_terms(state, aggregate) | {"bias": self.conv.bias}
-
     def spell_out(self, node: Receiver) -> Quantity:
         heads = node.gather(lambda sender: linear(self.conv.lin, sender.state))
         return self.spell_merge(heads) + bias(self.conv.bias)

@@ -52,9 +52,6 @@ class GATv2Layer(AttentionLayer):
             self.conv.lin_l(states), self.conv.lin_r(states), *graph.looped.edge_index
         )
 
-    def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
-        return super().update_terms(state, aggregate) | {"bias": self.conv.bias}
-
     def spell_out(self, node: Receiver) -> Quantity:
         heads = node.gather(
             lambda sender: linear(self.conv.lin_l, sender.state, "1").named("v_j", "sender’s value")

@@ -42,9 +42,6 @@ class GCNLayer(Layer):
             return super().fast_forward(states, graph)
         return graph.derive(gcn_matrix) @ project(states, self.conv.lin) + self.conv.bias
 
-    def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
-        return {"bias": self.conv.bias}
-
     def spell_out(self, node: Receiver) -> Quantity:
         gathered = node.gather(
             lambda sender: linear(self.conv.lin, sender.state),

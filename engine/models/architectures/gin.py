@@ -49,10 +49,6 @@ class GINLayer(Layer):
         combined = aggregator @ projected + (1 + self.conv.eps) * projected + first.bias
         return second(activation(norm(combined)))
 
-    def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
-        own = (1 + self.conv.eps) * state
-        return {"(1 + ε) · own state": own, "input to the MLP": own + aggregate}
-
     def spell_out(self, node: Receiver) -> Quantity:
         own = Given.of("(1+ε)", "weight of the node’s own state", 1 + self.conv.eps) * node.state
         combined = own + node.gather(lambda sender: sender.state)

@@ -64,10 +64,6 @@ class NodeUpdate(Layer):
         aggregate = self.relay(graph.edge_features, graph.edge_index, graph.node_count)
         return self.from_edges(aggregate) + self.own(states)
 
-    def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
-        own = "own state" if len(state) == self.width else "[own state ‖ global state]"
-        return {"W₁ · aggregate + bias": self.from_edges(aggregate), f"W₂ · {own}": self.own(state)}
-
 
 class GraphNetBlock(nn.Module):
     """Updates edges, then nodes, then the global state. Each φ is a linear map and a ReLU.

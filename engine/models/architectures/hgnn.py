@@ -81,9 +81,6 @@ class HGNNLayer(Layer):
         )
         return (back @ (inwards @ sent))[:node_count] + self.bias
 
-    def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
-        return {"bias": self.bias}
-
     def spell_out(self, node: Receiver) -> Quantity:
         def held_by(hyperedge: Sender) -> Quantity:
             members = node.gather(

@@ -150,9 +150,6 @@ class LanczosLayer(Layer):
 
     plain_forward = fast_forward
 
-    def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
-        return {"bias": self.bias}
-
     def spell_out(self, node: Receiver) -> Quantity:
         """s^k sums the short scales from k up, and each round lowers k by one."""
         rounds = node.passes(self.messages)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 from torch import Tensor, nn
 from torch_geometric.nn.aggr import Set2Set
 
@@ -57,14 +56,6 @@ class EdgeConditionedLayer(Layer):
         by_basis = self.bases(states).unflatten(1, (-1, self.width))
         contents = (shares.unsqueeze(2) * by_basis.index_select(0, graph.edge_index[0])).sum(dim=1)
         return self.gru(self.relay(contents, graph.edge_index, graph.node_count), states)
-
-    def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
-        gru = self.gru
-        heard = torch.addmv(gru.bias_ih, gru.weight_ih, aggregate).chunk(3)
-        held = torch.addmv(gru.bias_hh, gru.weight_hh, state).chunk(3)
-        reset, keep = (heard[0] + held[0]).sigmoid(), (heard[1] + held[1]).sigmoid()
-        candidate = (heard[2] + reset * held[2]).tanh()
-        return {"GRU gate · own state": keep * state, "(1 − gate) · news": (1 - keep) * candidate}
 
     def spell_out(self, node: Receiver) -> Quantity:
         bases = as_array(self.bases.weight.unflatten(0, (-1, self.width)))

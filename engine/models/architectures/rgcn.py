@@ -103,9 +103,6 @@ class RGCNLayer(Layer):
         sent = self._by_sender(states, graph.derive(_Relations.of))
         return matrix @ sent + project(states, self.own)
 
-    def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
-        return {"W₀ · own state + bias": self.own(state)}
-
     def spell_out(self, node: Receiver) -> Quantity:
         def carry(sender: Sender) -> Quantity:
             relation = node.graph.edge_type[sender.arc]

@@ -40,12 +40,6 @@ class SAGELayer(Layer):
         neighbours = aggregator @ (states @ self.conv.lin_l.weight.t()) + self.conv.lin_l.bias
         return neighbours + project(states, self.conv.lin_r)
 
-    def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
-        return {
-            "W₁ · aggregate + bias": self.conv.lin_l(aggregate),
-            "W₂ · own state": self.conv.lin_r(state),
-        }
-
     def spell_out(self, node: Receiver) -> Quantity:
         gathered = node.gather(lambda sender: sender.state).named("a_i", "aggregate")
         neighbours = mapped("W_1", self.conv.lin_l.weight, gathered)

@@ -46,9 +46,6 @@ class AveragingLayer(Layer):
     def fast_forward(self, states: Features, graph: GraphTensors) -> Tensor:
         return graph.derive(_averaging) @ project(states, self.linear) + self.bias
 
-    def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
-        return {"bias": self.bias}
-
     def spell_out(self, node: Receiver) -> Quantity:
         gathered = node.gather(
             lambda sender: linear(self.linear, sender.state),

@@ -77,7 +77,7 @@ class SpectralLayer(Layer):
         self.band_gains = nn.Parameter(low_pass.unsqueeze(1).repeat(1, width))
         self.flat_gain = nn.Parameter(torch.full((width,), 0.1))
         self.bias = nn.Parameter(torch.zeros(width))
-        self.own, self.filtered = Term("g₀ · W · own state"), Term("filtered in the eigenbasis")
+        self.filtered = Term("filtered in the eigenbasis")
 
     def wiring(self, graph: GraphTensors) -> GraphTensors:
         return undirected(graph)
@@ -100,12 +100,9 @@ class SpectralLayer(Layer):
             by_band = scaled.apply(self.bands) @ coefficients.unsqueeze(1)
             coefficients = (by_band * self.band_gains.unsqueeze(1)).sum(dim=1)
         filtered = self.filtered(basis.synthesise(coefficients))
-        return self.own(self.flat_gain * signals) + filtered + self.bias
+        return self.flat_gain * signals + filtered + self.bias
 
     plain_forward = fast_forward
-
-    def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
-        return {"bias": self.bias}
 
     def spell_out(self, node: Receiver) -> Quantity:
         gain = Given.of("g_0", "learned gain for all frequencies", self.flat_gain)

@@ -76,9 +76,6 @@ class TransformerLayer(AttentionLayer):
         source, target = graph.edge_index
         return (queries[target] * keys[source]).sum(dim=-1)
 
-    def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
-        return super().update_terms(state, aggregate) | {"W · own state + bias": self.own(state)}
-
     def spell_out(self, node: Receiver) -> Quantity:
         heads = node.gather(
             lambda sender: linear(self.value, sender.state, "V").named("v_j", "sender’s value")

@@ -48,13 +48,6 @@ class PairsToNodes(Layer):
         aggregate = self.relay(contents, graph.edge_index, graph.node_count)
         return self.join(torch.cat([self.own(states).relu(), aggregate], dim=1))
 
-    def update_terms(self, state: Tensor, aggregate: Tensor) -> dict[str, Tensor]:
-        for_own, for_aggregate = self.join.weight.chunk(2, dim=1)
-        return {
-            "W₁ · aggregate + bias": for_aggregate @ aggregate + self.join.bias,
-            "W₂ · f₂(own state)": for_own @ self.own(state).relu(),
-        }
-
 
 class NodesToPairs(nn.Module):
     """p_ij' = W [f₅(p_ij) ‖ f₆(a_i ‖ a_j) + f₆(a_j ‖ a_i)] + b, which keeps p_ij = p_ji."""

@@ -1,0 +1,105 @@
+"""Regenerates the manual's pictures from the real app: `make screenshots`.
+
+It needs Cora and MUTAG, from HOPSCOPE_DATA or a download.
+"""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+
+from tests.browser.canvas_driver import Canvas
+from tests.browser.graph_page import GraphPage
+from tests.browser.navigation import go_to
+from tests.browser.server import ROOT, Server
+from tests.browser.watch import PATIENCE_MS
+
+IMAGES = ROOT / "docs" / "images"
+_CHARTS_DRAWN_MS = 2500
+
+
+def shoot(page, name):
+    page.mouse.move(700, 20)
+    page.wait_for_timeout(_CHARTS_DRAWN_MS)
+    page.screenshot(path=IMAGES / f"{name}.png")
+
+
+def rest_at(page, step):
+    canvas = Canvas(page)
+    canvas.wait_for(lambda state: state.steps > step, pending=0)
+    canvas.press("End", "Home")
+    canvas.root.get_by_role("slider").fill(str(step + 1))
+    canvas.root.get_by_role("slider").blur()
+
+
+def open_data_set(page, url, title):
+    app = GraphPage(page, url)
+    app.start_from("Data set")
+    app.button(title).click()
+    app.canvas.wait_for(lambda state: title in state.caption)
+    app.button("Open and train").click()
+    app.sees(", trained")
+    return app
+
+
+def karate(page, url):
+    app = GraphPage(page, url)
+    app.sees("GCN, trained")
+    shoot(page, "graph")
+    go_to(page, "Messages")
+    expect(page.locator(".hopscope-arithmetic .answer").first).to_be_visible()
+    Canvas(page).search("19")
+    Canvas(page).wait_for(selected=["19"], pending=0)
+    rest_at(page, 4)
+    shoot(page, "messages")
+    go_to(page, "Spectrum")
+    shoot(page, "spectrum")
+    go_to(page, "Compare")
+    Canvas(page).wait_for(lambda state: "disagree" in state.caption)
+    shoot(page, "compare")
+    go_to(page, "Attention")
+    page.get_by_role("button", name="Train a GAT").click()
+    expect(page.get_by_role("radio", name="Heads")).to_be_visible()
+    rest_at(page, 2)
+    shoot(page, "attention")
+
+
+def cora(page, url):
+    app = open_data_set(page, url, "Cora")
+    go_to(page, "Train")
+    app.sees("Test accuracy")
+    shoot(page, "train")
+    go_to(page, "Embeddings")
+    expect(page.get_by_test_id("stPlotlyChart").first).to_be_visible()
+    shoot(page, "embeddings")
+
+
+def mutag(page, url):
+    open_data_set(page, url, "MUTAG")
+    go_to(page, "Explain")
+    Canvas(page).wait_for(lambda state: state.caption.startswith("Why "))
+    Canvas(page).press("End")
+    expect(page.get_by_text("random rankings").first).to_be_visible()
+    shoot(page, "explain")
+
+
+def main():
+    IMAGES.mkdir(exist_ok=True)
+    expect.set_options(timeout=PATIENCE_MS)
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        server = Server("app.py", Path(folder), {}, ())
+        server.start()
+        try:
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            for tour, theme in ((karate, "light"), (cora, "dark"), (mutag, "light")):
+                page = browser.new_page(viewport={"width": 1366, "height": 768}, color_scheme=theme)
+                page.set_default_timeout(PATIENCE_MS)
+                tour(page, server.url)
+                page.close()
+        finally:
+            server.kill()
+
+
+if __name__ == "__main__":
+    main()
