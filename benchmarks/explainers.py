@@ -129,7 +129,8 @@ def _verdict_table(resume: bool) -> str:
             "## Verdicts on BA-Shapes",
             f"Over {TARGETS_FOR_VERDICTS} house nodes, each with a seed of its own. The last "
             f"column is the deletion test alone, whose level is {LEVEL:.0%}. We accept "
-            "`random` as supported for at most 10%, and want one of the others at 70% or more.",
+            "`random` as supported for at most 10%, and want one of the others at 70% or more. "
+            "With so few targets, a share can be off by ten points.",
             table(["Method", *(f"`{name}`" for name in _VERDICTS), "Passes the test"], rows),
         ]
     )

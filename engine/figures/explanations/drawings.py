@@ -21,7 +21,7 @@ from engine.training.run import Objective
 _SIZE = np.array([640, 400])
 _MARGIN = 26
 _MOST_LABELS = 60
-_PLOT_WIDTH, _PLOT_HEIGHT, _PLOT_LEFT = 240, 130, 58
+_PLOT_WIDTH, _PLOT_HEIGHT, _PLOT_LEFT = 240, 130, 78
 
 
 def graph_drawing(picture: Picture) -> str:
