@@ -48,6 +48,8 @@ def _by_node(states: Tensor, node_rows: Tensor, nodes: Ints) -> Floats:
     wanted = np.isin(rows, nodes)
     place = np.searchsorted(nodes, rows[wanted])
     totals = states.new_zeros(len(nodes), states.shape[1])
-    totals.index_add_(0, node_rows.new_tensor(place), states[wanted])
+    totals.index_add_(
+        0, node_rows.new_tensor(place), states[node_rows.new_tensor(np.flatnonzero(wanted))]
+    )
     copies = np.bincount(place, minlength=len(nodes)).astype(np.float32)
     return totals.cpu().numpy() / np.where(copies, copies, np.nan)[:, None]
