@@ -82,7 +82,8 @@ def load_data(
         graph = work if isinstance(work, Graph) else work.graph
     elif path.is_file():
         choices = Choices(label=label, directed=directed)
-        return read_graph(Upload.from_path(path), nodes and Upload.from_path(nodes), choices).graph
+        table = None if nodes is None else Upload.from_path(nodes)
+        return read_graph(Upload.from_path(path), table, choices).graph
     elif data in DATASETS:
         graph = load_dataset(data)
     else:
@@ -110,6 +111,11 @@ def split_flags(words: Sequence[str]) -> tuple[list[str], dict[str, str]]:
             value = "true" if stands_alone else remaining.pop(0)
         flags[name.replace("-", "_")] = value
     return plain, flags
+
+
+def option_changes(epochs: int | None, flags: dict[str, str]) -> dict[str, Any]:
+    """`--epochs` also turns early stopping off."""
+    return ({} if epochs is None else {"epochs": epochs, "patience": 0}) | flags
 
 
 def one_word(words: Sequence[str], what: str) -> str:

@@ -7,6 +7,7 @@ import typer
 
 from engine.cli.arguments import AsJson, TaskName, load_data
 from engine.cli.output import print_json, print_table
+from engine.options import Options
 
 
 def list_everything(as_json: AsJson = False) -> None:
@@ -50,7 +51,7 @@ def options(
     from engine.training.settings import choose_settings
 
     is_method = name in EXPLAINERS
-    records = (
+    records: list[type[Options]] = (
         [EXPLAINERS[name].options] if is_method else [ARCHITECTURES[name].options, TrainingOptions]
     )
     defaults = {key: value for record in records for key, value in asdict(record()).items()}

@@ -43,7 +43,7 @@ def compare(
     graph = arguments.load_data(
         arguments.one_word(words[:1], "data set or file"), nodes, label, directed
     )
-    changes = ({} if epochs is None else {"epochs": epochs, "patience": 0}) | flags
+    changes = arguments.option_changes(epochs, flags)
     trials = plan(graph, names, seeds, task, changes, _parse_sweep(sweep) if sweep else None)
     with closing(Workers()) as workers, progress_bar("Training") as advance:
         comparison = Comparison(workers, graph, trials, device=device)

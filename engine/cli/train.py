@@ -41,7 +41,7 @@ def train(
     graph = arguments.load_data(
         arguments.one_word(words, "data set or file"), nodes, label, directed
     )
-    changes = ({} if epochs is None else {"epochs": epochs, "patience": 0}) | flags
+    changes = arguments.option_changes(epochs, flags)
     if preset is not None:
         tuned = _named_preset(preset, model)
         model, changes = tuned.model, {**tuned.changes, **changes}

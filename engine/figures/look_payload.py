@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 
@@ -47,7 +48,8 @@ class _Entries:
 
     def array(self, values: Floats | Ints) -> Floats | Ints:
         self._check(len(values))
-        return np.asarray(values)[self.kept]
+        kept: Any = np.asarray(values)[self.kept]
+        return kept
 
     def texts(self, texts: Sequence[str] | None) -> list[str] | None:
         if texts is None:
@@ -84,6 +86,7 @@ class LookWriter:
             | {"source": nodes.place[link.source], "target": nodes.place[link.target]}
             | {"strength": numbers(link.strength)[0]}
             for link in scene.links
+            if min(nodes.place[link.source], nodes.place[link.target]) >= 0
         )
         return {
             "nodes": self._nodes(scene.nodes),
@@ -91,7 +94,7 @@ class LookWriter:
             "focus": _locate(scene.focus, nodes)[0],
             "nodeDetails": [_detail(one, nodes) for one in scene.node_details],
             "edgeDetails": [_detail(one, self.excerpt.edges) for one in scene.edge_details],
-            "links": [link for link in links if min(link["source"], link["target"]) >= 0],
+            "links": list(links),
             "linksTitle": scene.links_title,
             "caption": scene.caption,
             "palette": class_colours(_SPARE_COLOURS + _class_count(scene.nodes)),

@@ -52,7 +52,7 @@ class Predictions:
 def label_scene(graph: Graph) -> Scene:
     """Before there is a model, the label is the fill."""
     label = graph.node_table.label_column
-    fill = label and _truth_colouring(label, label.name)
+    fill = _truth_colouring(label, graph.node_table.label or "")
     return Scene(graph, NodeStyle(fill=fill), caption=_true_member_label(graph))
 
 
@@ -68,7 +68,7 @@ def prediction_scene(graph: Graph, predictions: Predictions | None) -> Scene:
     if predictions.task == "edge":
         return replace(scene, edges=EdgeStyle(colour=colouring, width=2.0), edge_details=details)
     label = graph.node_table.label_column
-    ring = label and _truth_colouring(label, "True")
+    ring = _truth_colouring(label, "True")
     if isinstance(ring, ByAmount) and isinstance(colouring, ByAmount):
         both = np.concatenate([ring.values, colouring.values])
         span = (float(np.nanmin(both)), float(np.nanmax(both))) if len(both) else None
@@ -99,7 +99,7 @@ def _predicted_colouring(predictions: Predictions) -> Colouring:
     return ByAmount("Predicted", values[:, 0])
 
 
-def _truth_colouring(label: Column, title: str) -> Colouring | None:
+def _truth_colouring(label: Column | None, title: str) -> Colouring | None:
     match label:
         case Categories():
             return ByClass.of(label, title)

@@ -141,13 +141,11 @@ def _scored_run(
     task, encoding = TASKS[settings.task], Encoding.fit(graph)
     label = task.label(graph)
     assert label is not None
-    has_split = (
-        graph.split is not None and len(graph.split) == len(label) and Part.TRAIN in graph.split
-    )
-    # Without masks nothing is known to be held out, so no score may be called a test score.
-    split = np.where(label.known, graph.split if has_split else Part.TRAIN, Part.UNUSED).astype(
-        np.int8
-    )
+    split = graph.split
+    if split is None or len(split) != len(label) or Part.TRAIN not in split:
+        # Without masks nothing is known to be held out, so no score may be called a test score.
+        split = np.full(len(label), Part.TRAIN)
+    split = np.where(label.known, split, Part.UNUSED).astype(np.int8)
     truth = Truth(label, split)
     parts = [truth.scores(predictions, part) for part in (Part.TRAIN, Part.VALIDATION, Part.TEST)]
     baselines = [truth.constant_baseline()] if parts[-1] else []

@@ -59,15 +59,18 @@ def decode(hint: Any, stored: Any, arrays: Arrays) -> Any:
     if origin is dict:
         return {key: decode(arguments[1], item, arrays) for key, item in stored.items()}
     if is_dataclass(hint):
-        hints = _hints(hint)
-        names = stored.keys() - {"record"}
-        return hint(**{name: decode(hints[name], stored[name], arrays) for name in names})  # type: ignore[operator]
+        return _decode_record(hint, stored, arrays)
     if hint is sparse.csr_array:
         parts = tuple(arrays[part["array"]] for part in stored["csr"])
         matrix = sparse.csr_array(parts, shape=tuple(stored["shape"]))
         matrix.check_format()
         return matrix
     return arrays[stored["array"]]
+
+
+def _decode_record(record: Any, stored: dict[str, Any], arrays: Arrays) -> Any:
+    hints, names = _hints(record), stored.keys() - {"record"}
+    return record(**{name: decode(hints[name], stored[name], arrays) for name in names})
 
 
 def _decode_tuple(hints: tuple[Any, ...], stored: list[Any], arrays: Arrays) -> tuple[Any, ...]:

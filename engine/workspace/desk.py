@@ -43,6 +43,8 @@ class Desk:
         self.training_error: str | None = None
         self.comparison: Comparison | None = None
         self.inquiry: Inquiry | None = None
+        self.applied: AppliedRun | None = None
+        self.shown: Graph
         restored = self._storage.restore()
         self.is_new = restored is None
         self.bookmarks, graph, run = restored or (Bookmarks(), empty_graph(), None)
@@ -212,10 +214,10 @@ class Desk:
                 self.training = None
 
     def _apply(self, run: Run | None) -> None:
-        self.applied = run and AppliedRun(run, self.graph)
+        self.applied = None if run is None else AppliedRun(run, self.graph)
         if self.inquiry is not None:
             self.inquiry.close()
-        self.inquiry = run and Inquiry(self.workers, run, self.graph)
+        self.inquiry = None if run is None else Inquiry(self.workers, run, self.graph)
 
     def _mark(self, **changes: Any) -> None:
         with self.lock:

@@ -108,12 +108,15 @@ class Workers:
         future: Future[Result] = Future()
 
         def dispatch() -> None:
-            scheduled = self._working_pool().schedule(function, arguments, named)
+            try:
+                scheduled = self._working_pool().schedule(function, arguments, named)
+            except (RuntimeError, OSError) as error:
+                future.set_exception(error)
+                return
             future.add_done_callback(lambda _: scheduled.cancel())
             scheduled.add_done_callback(partial(_pass_on, future))
 
-        dispatched = self._dispatcher.submit(dispatch)
-        dispatched.add_done_callback(lambda done: done.exception() and _pass_on(future, done))
+        self._dispatcher.submit(dispatch)
         return future
 
     def start(self, function: Callable[..., Result], *arguments: Any) -> Job[Any, Result]:

@@ -11,5 +11,5 @@ def go_to(page, title):
     page.get_by_test_id("stHeader").get_by_text(
         _GROUPS.get(title, "Look inside"), exact=True
     ).click()
-    page.get_by_role("link", name=title, exact=True).click()
+    page.get_by_role("menuitem", name=title, exact=True).click()
     expect(page).to_have_title(re.compile(title))

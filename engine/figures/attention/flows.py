@@ -104,7 +104,7 @@ def whole_graph(subject: Subject, layer: int, head: int | None) -> Animation:
 
 def across_layers(subject: Subject, flows: Sequence[Attention]) -> Animation:
     """From the last layer back, as the node's attention spreads to where it began."""
-    steps = []
+    steps: list[Step] = []
     for index, arcs in reversed(list(enumerate(flows))):
         flow = arcs.of_head(None)
         rows, shares = shares_by_sender(arcs)
@@ -129,7 +129,7 @@ def shares_by_sender(arcs: Attention) -> tuple[Ints, Floats]:
     """The graph's nodes that send, and the sum of each one's weights, largest first."""
     arcs = arcs.take(arcs.sources != ADDED)
     rows, sender = np.unique(arcs.sources, return_inverse=True)
-    shares = np.bincount(sender, arcs.of_head(None))
+    shares = np.bincount(sender, arcs.of_head(None)).astype(np.float64)
     order = np.argsort(-shares, kind="stable")
     return rows[order], shares[order]
 

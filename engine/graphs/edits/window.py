@@ -24,8 +24,8 @@ def edge_window(graph: Graph, node_ids: Sequence[str], edge_ids: Sequence[int]) 
     """The selected edges, then those at the selected nodes, then the first of the rest."""
     if graph.edge_count <= MOST_ROWS:
         return graph
-    near = _chosen(graph, node_ids)[graph.edges].any(axis=0)
-    return graph.take_edges(_first(np.isin(graph.edge_ids, edge_ids), near))
+    at_source, at_target = _chosen(graph, node_ids)[graph.edges]
+    return graph.take_edges(_first(np.isin(graph.edge_ids, edge_ids), at_source | at_target))
 
 
 def _chosen(graph: Graph, node_ids: Sequence[str]) -> Bools:

@@ -8,10 +8,9 @@ from dataclasses import replace
 import torch
 from torch import Tensor, nn
 
-from engine.models.architectures.gcn import GCN
+from engine.models.architectures.gcn import GCN, GCNOptions
 from engine.models.declaration import Sizes
 from engine.models.sparse import Features
-from engine.models.stack import StackOptions
 from engine.models.tensors import GraphTensors
 
 _MOST_LOG_SPREAD = 10
@@ -20,7 +19,7 @@ _MOST_LOG_SPREAD = 10
 class VariationalEncoder(nn.Module):
     """A GCN whose last layer gives μ and log σ side by side. Only training adds the noise."""
 
-    def __init__(self, options: StackOptions, sizes: Sizes) -> None:
+    def __init__(self, options: GCNOptions, sizes: Sizes) -> None:
         super().__init__()
         self.stack = GCN.build(options, replace(sizes, outputs=2 * sizes.outputs))
 

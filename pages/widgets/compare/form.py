@@ -55,7 +55,7 @@ def comparison_form(desk: Desk) -> None:
         except UserError as error:
             st.error(plain(str(error)), icon=":material/error:")
         else:
-            desk.compare(Comparison(desk.workers, graph, trials, sweep and sweep.option))
+            desk.compare(Comparison(desk.workers, graph, trials, sweep.option if sweep else None))
 
 
 def _sweep(models: Sequence[str]) -> Sweep | None:

@@ -18,9 +18,8 @@ _MOST_CLUSTERS = 16
 
 def matrices(desk: Desk, whole: Piece) -> View:
     symbol = switch("Matrix", get_args(Symbol), "spectrum/matrix", labelled=True)
-    kind = "plain"
+    kind = chosen_kind() if symbol == "L" else "plain"
     if symbol == "L":
-        kind = chosen_kind()
         st.latex(FORMULAS[kind])
     return matrix_view(whole, whole.graph.node_row(desk.node or ""), symbol, kind)
 
