@@ -96,7 +96,7 @@ def _leaderboard(data: str, resume: bool) -> str:
     ranked = [Standing(**row) for row in stored]
 
     def cell(number: float) -> str:
-        return "" if math.isnan(number) else f"{number:.3f}"
+        return "" if math.isnan(number) else f"{number:z.3f}"
 
     rows = (
         [
