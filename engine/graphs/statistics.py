@@ -10,6 +10,8 @@ from engine.graphs.arrays import Ints
 from engine.graphs.record import Graph
 from engine.graphs.table import Categories, Table, Vectors
 
+_TELLING_DEGREE = 5
+
 
 @dataclass(frozen=True)
 class Summary:
@@ -109,3 +111,16 @@ def homophily(graph: Graph) -> Homophily | None:
     if not graph.directed:
         at_source = at_target = (at_source + at_target) / 2
     return Homophily(float((classes[0] == classes[1]).mean()), float(at_source @ at_target))
+
+
+def telling_node(graph: Graph) -> str | None:
+    """A node to look at first: one with a few neighbours, about half of them of another class."""
+    if graph.node_count == 0:
+        return None
+    dullness = np.abs(graph.degrees - _TELLING_DEGREE)
+    label = graph.node_table.label_column
+    if isinstance(label, Categories):
+        crosses = label.codes[graph.edges[0]] != label.codes[graph.edges[1]]
+        crossings = np.bincount(graph.edges[:, crosses].ravel(), minlength=graph.node_count)
+        dullness = dullness + 2 * np.abs(2 * crossings - graph.degrees)
+    return graph.node_ids[int(dullness.argmin())]

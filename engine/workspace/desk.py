@@ -15,6 +15,7 @@ from engine.figures.scene import Selection
 from engine.graphs.edits import Edit, History, MoveNodes, empty_graph
 from engine.graphs.layout import with_positions
 from engine.graphs.record import Graph
+from engine.graphs.statistics import telling_node
 from engine.training.progress import TrainingProgress
 from engine.training.run import Run
 from engine.workspace.applied import AppliedRun
@@ -25,8 +26,6 @@ from engine.workspace.workers import Job, Workers
 
 if TYPE_CHECKING:
     from engine.workspace.comparison import Comparison
-
-_TELLING_DEGREE = 4
 
 
 class Desk:
@@ -72,13 +71,11 @@ class Desk:
 
     @property
     def node(self) -> str | None:
-        """The selected node or, failing that, one with a few neighbours. None if there are none."""
+        """The selected node or, failing that, a telling one. None if there are no nodes."""
         selected = self.bookmarks.selection.node
         if selected is not None and self.shown.has_node(selected):
             return selected
-        if self.shown.node_count == 0:
-            return None
-        return self.shown.node_ids[int(np.abs(self.shown.degrees - _TELLING_DEGREE).argmin())]
+        return telling_node(self.shown)
 
     def open_graph(self, graph: Graph, *, own: bool) -> None:
         """Start afresh. The user's `own` graph goes into the library now; another, once edited."""

@@ -37,7 +37,7 @@ def open_data_set(page, url, title):
     app = GraphPage(page, url)
     app.start_from("Data set")
     app.button(title).click()
-    app.canvas.wait_for(lambda state: title in state.caption)
+    app.canvas.wait_for(lambda state: state.caption.startswith("Preview"))
     app.button("Open and train").click()
     app.sees(", trained")
     return app

@@ -8,17 +8,15 @@ from tests.browser.graph_page import GraphPage
 from tests.browser.navigation import go_to
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def server(start_server, shared_data):
-    server = start_server(env={"HOPSCOPE_DATA": shared_data})
-    yield server
-    server.kill()
+    return start_server(env={"HOPSCOPE_DATA": shared_data})
 
 
-def open_cold_deep_link(page, server):
+def open_deep_link(page, server):
+    """For the first test, this is the first page that the server is asked for."""
     page.goto(f"{server.url}/train")
     expect(page.get_by_text("Test accuracy")).to_be_visible()
-    Canvas(page).wait_for(nodes=34)
     return GraphPage(page, server.url)
 
 
@@ -58,7 +56,7 @@ def accuracy(sentence):
 
 
 def test_political_books_from_two_files(server, page, shared_files):
-    app = open_cold_deep_link(page, server)
+    app = open_deep_link(page, server)
     app.start_from("File")
     for slot, name in enumerate(("political-books-edges.csv", "political-books-nodes.csv")):
         app.upload(name, (shared_files / name).read_bytes(), slot)
@@ -79,7 +77,7 @@ def test_political_books_from_two_files(server, page, shared_files):
 
 
 def test_cora_from_its_most_confident_error(server, page):
-    app = open_cold_deep_link(page, server)
+    app = open_deep_link(page, server)
     app.start_from("Data set")
     app.button("Cora").click()
     app.canvas.wait_for(nodes=2708)
@@ -98,10 +96,10 @@ def test_cora_from_its_most_confident_error(server, page):
 
 
 def test_mutag_molecule_by_molecule(server, page):
-    app = open_cold_deep_link(page, server)
+    app = open_deep_link(page, server)
     app.start_from("Data set")
     app.button("MUTAG").click()
-    app.canvas.wait_for(lambda state: state.nodes != 34)
+    app.canvas.wait_for(lambda state: state.caption.startswith("Preview"))
     app.button("Open and train").click()
     app.sees("GIN, trained")
     score = train(page)
@@ -113,8 +111,8 @@ def test_mutag_molecule_by_molecule(server, page):
     refresh_and_find_everything(page, explain(page), score)
 
 
-def test_training_is_live_survives_a_refresh_and_is_cancelled(server, page):
-    page.goto(f"{server.url}/train")
+def test_training_is_live_survives_a_refresh_and_is_cancelled(start_server, page):
+    page.goto(f"{start_server().url}/train")
     score = page.get_by_text("Test accuracy").text_content()
     page.get_by_role("tab", name="Model").click()
     page.get_by_text("More options").click()

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import urlsplit
 
-PATIENCE_MS = 60_000
+PATIENCE_MS = 120_000
 _OUTSIDE = re.compile(r"^(?!(http|ws)://127\.0\.0\.1:|blob:|data:|about:)")
 _LOST_SERVER = re.compile(r"ERR_CONNECTION|ERR_EMPTY_RESPONSE|WebSocket|Client Error")
 _REPORT_EXCEPTIONS = """

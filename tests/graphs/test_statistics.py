@@ -51,3 +51,9 @@ def test_an_empty_graph_has_nothing_to_count():
     assert set(vars(statistics.summarise(empty_graph())).values()) == {0, 1}
     assert statistics.homophily(empty_graph()) is None
     assert statistics.class_balance(empty_graph()) == {}
+
+
+def test_the_first_node_to_look_at_lies_between_the_classes():
+    club = load_dataset("karate")
+    neighbours = nx.karate_club_graph()[int(statistics.telling_node(club))]
+    assert len({club.node_table.label_column.codes[row] for row in neighbours}) == 2

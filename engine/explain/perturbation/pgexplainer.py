@@ -26,6 +26,7 @@ from engine.training.predictor import Predictor
 from engine.training.target import Target
 
 _WIDTH = 64
+_LARGEST_LOGIT = 8
 _TEMPERATURES = (5.0, 2.0)
 _FORWARD_SECONDS = 2.5
 """What all forward passes may cost. Backward passes and the mask network take a few times that."""
@@ -100,7 +101,7 @@ def _run(probe: Probe, options: PGExplainerOptions, report: Report) -> Findings:
     steps = []
     with torch.no_grad():
         for epoch, masker in kept[1].by_epoch.items():
-            mask = example.logits(masker).sigmoid()
+            mask = _tempered(example.logits(masker)).sigmoid()
             prediction = probe.prediction(_masked(probe, mask))
             caption = f"Epoch {epoch}, under the mask: {probe.describe(prediction)}"
             steps.append(Step(caption, Scores(mask), prediction))
@@ -152,6 +153,11 @@ def _train(
             by_epoch[epoch] = deepcopy(masker)
         report(epoch / options.epochs)
     return _Trained(len(examples), by_epoch)
+
+
+def _tempered(logits: Tensor) -> Tensor:
+    """Large logits all give a mask of exactly 1, which would lose their order."""
+    return logits / (logits.abs().max() / _LARGEST_LOGIT).clamp(min=1)
 
 
 def _masked(probe: Probe, mask: Tensor) -> Tensor:
