@@ -1,5 +1,6 @@
 import os
 from contextlib import closing
+from multiprocessing import spawn
 from pathlib import Path
 
 import pytest
@@ -48,3 +49,16 @@ def shared_data(hopscope_home):
 def workers(hopscope_home):
     with closing(Workers(2)) as pool:
         yield pool
+
+
+@pytest.fixture(scope="session", autouse=True)
+def workers_ignore_the_main_module():
+    """AppTest makes a page the main module, which each new worker would otherwise run."""
+    prepare = spawn.get_preparation_data
+
+    def without_main(name):
+        return {key: value for key, value in prepare(name).items() if "init_main" not in key}
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(spawn, "get_preparation_data", without_main)
+        yield

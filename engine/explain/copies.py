@@ -126,8 +126,13 @@ def stack_of(network: nn.Module) -> Stack | None:
 
 def _passes_messages_by_matrix(network: nn.Module) -> bool:
     stack = stack_of(network)
+    by_matrix: dict[type, tuple[str, ...]] = {
+        GCNLayer: ("sum",),
+        SAGELayer: ("sum", "mean"),
+        GINLayer: ("sum", "mean"),
+        DenseLayer: ("sum",),
+    }
     return stack is not None and all(
-        type(block.layer) in (GCNLayer, SAGELayer, GINLayer, DenseLayer)
-        and getattr(block.layer, "aggregation", "sum") in ("sum", "mean")
+        getattr(block.layer, "aggregation", "sum") in by_matrix.get(type(block.layer), ())
         for block in stack.blocks
     )

@@ -39,8 +39,9 @@ def open_data_set(page, url, title):
     app.button(title).click()
     app.canvas.wait_for(lambda state: state.caption.startswith("Preview"))
     app.button("Open and train").click()
-    app.sees(", trained")
-    return app
+    app.canvas.wait_for(lambda state: not state.caption.startswith("Preview"))
+    go_to(page, "Train")
+    app.sees("Test accuracy")
 
 
 def karate(page, url):
@@ -66,9 +67,7 @@ def karate(page, url):
 
 
 def cora(page, url):
-    app = open_data_set(page, url, "Cora")
-    go_to(page, "Train")
-    app.sees("Test accuracy")
+    open_data_set(page, url, "Cora")
     shoot(page, "train")
     go_to(page, "Embeddings")
     expect(page.get_by_test_id("stPlotlyChart").first).to_be_visible()

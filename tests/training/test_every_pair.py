@@ -37,6 +37,9 @@ def test_learns_or_is_refused(model, task):
         assert str(refused.value) == reason
         return
     epochs = 3 if "cluster" in model.tasks and "link" not in model.tasks else 25
+    if (model.name, task.name) == ("graphnet", "link"):
+        # Its global state makes all embeddings alike at first.
+        epochs = 100
     run = quick_run(
         graph, model.name, task.name, epochs=epochs, learning_rate=0.01, validation_share=0
     )

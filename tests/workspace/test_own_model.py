@@ -105,8 +105,8 @@ def test_a_worker_explains_the_model_as_this_process_does():
 
 
 def test_a_saved_run_never_brings_its_script_along():
-    with mock.patch.dict(os.environ):
-        saved = archive.to_bytes(opened("gat")[2].run)
+    saved = archive.to_bytes(opened("gat")[2].run)
+    del os.environ["HOPSCOPE_OPEN_MODEL"]
     with pytest.raises(UserError, match="hopscope open script"):
         Predictor(archive.load(saved))
 

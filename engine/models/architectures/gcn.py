@@ -32,13 +32,14 @@ class GCNLayer(Layer):
 
     def __init__(self, in_width: int, width: int, aggregation: Aggregation = "sum") -> None:
         super().__init__(width)
+        self.aggregation = aggregation
         self.conv = GCNConv(in_width, width, normalize=False, aggr=aggregation)
 
     def plain_forward(self, states: Tensor, graph: GraphTensors) -> Tensor:
         return self.conv(states, graph.looped.edge_index, graph.looped.normalised_weight)
 
     def fast_forward(self, states: Features, graph: GraphTensors) -> Tensor:
-        if self.conv.aggr != "sum":
+        if self.aggregation != "sum":
             return super().fast_forward(states, graph)
         return graph.derive(gcn_matrix) @ project(states, self.conv.lin) + self.conv.bias
 
