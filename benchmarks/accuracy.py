@@ -40,7 +40,11 @@ thread."""
 _PUBLISHED = """\
 Published figures are those of each model's paper, except for `sortpool` and `diffpool`, which are
 from Errica et al. (2020), who kept a true test fold. † marks a figure that we have not checked
-against its source. ‡ is the best epoch on the validation folds, with no test fold."""
+against its source. ‡ is the best epoch on the validation folds, with no test fold.
+
+`cora-best` misses its target. It had the best validation accuracy (83.2) of a small search with two
+seeds a setting, and its test accuracy is no higher than that, where a plain GCN's is two points
+higher. The published figures near 85 for such GCNs are on a random split, not the public one."""
 
 
 @dataclass(frozen=True)
