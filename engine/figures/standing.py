@@ -10,7 +10,7 @@ _FEW_TEST_ITEMS = 30
 
 def against_baselines(run: Run) -> str:
     if not run.test:
-        return "Too little is labelled to hold a test part out."
+        return "No test part was held out."
     metric, score = next(iter(run.test.items()))
     title = METRIC_TITLES[metric]
     sentence = f"Test {title if title.isupper() else title[0].lower() + title[1:]} "
