@@ -40,5 +40,5 @@ class Subject:
         """`job(run, graph, rows, *choices)`: in a worker if it is slow, or the graph is large."""
         graph = self.desk.shown
         shown_label = label if slow or graph.node_count > QUICK_UP_TO_NODES else None
-        arguments: tuple[object, ...] = (self.applied.run, graph, self.rows, *choices)
-        return awaited(self.desk, (self.recipe, choices), shown_label, job, *arguments)
+        fixed = (self.applied.run, graph, self.rows)
+        return awaited(self.desk, (self.recipe, choices), shown_label, job, *fixed, *choices)
