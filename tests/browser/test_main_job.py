@@ -124,7 +124,7 @@ def test_training_is_live_survives_a_refresh_and_is_cancelled(start_server, page
     Canvas(page).wait_for(
         lambda state: state.caption.startswith("Epoch ") and state.caption != first
     )
-    expect(page.get_by_test_id("stPlotlyChart")).to_be_visible()
+    expect(page.get_by_test_id("stPlotlyChart").last).to_be_visible()
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_text("Test accuracy")).to_have_text(score)
 
