@@ -23,6 +23,10 @@ def main() -> None:
         ],
         "Explain": [
             page("explain", "Explain"),
+            page("generate", "Generate"),
+        ],
+        "Learn": [
+            page("lessons", "Lessons"),
         ],
     }
     run_page(st.navigation(groups, position="top"))

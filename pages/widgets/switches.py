@@ -1,20 +1,27 @@
-"""Controls whose choice lasts across pages, and gives way when it is no longer on offer."""
+"""Controls that choose what a page shows.
 
-from collections.abc import Sequence
-from typing import TypeVar
+A choice lasts across pages, gives way when it is no longer on offer, travels in a link, and can be
+set by a lesson. Its key is "<page>/<name>".
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, TypeVar
 
 import streamlit as st
 
 Option = TypeVar("Option", bound=str)
+Number = TypeVar("Number", int, float)
 
 _LABEL_PIXELS = 62
 _MOST_AT_FULL_SIZE = 6
+_WANTED = "views wanted"
+_SHOWN = "views shown"
 
 
 def switch(label: str, options: Sequence[Option], key: str, labelled: bool = False) -> Option:
     """A row of buttons of which one is always chosen, at first the first."""
-    kept = st.session_state.get(key)
-    widget = _widget(key, options, kept if kept in options else options[0])
+    widget = _widget(key, options, _kept_option(key, options, options[0]), options[0])
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         if labelled:
             st.caption(label, width=_LABEL_PIXELS)
@@ -22,12 +29,10 @@ def switch(label: str, options: Sequence[Option], key: str, labelled: bool = Fal
             label,
             options,
             required=True,
-            key=widget,
-            on_change=_keep,
-            args=(key, widget),
             label_visibility="collapsed",
             width="content" if labelled else "stretch",
             size="small" if labelled or len(options) > _MOST_AT_FULL_SIZE else "medium",
+            **widget,
         )
     return chosen or options[0]
 
@@ -39,19 +44,76 @@ def numbered(label: str, count: int, key: str) -> int:
     return int(switch(label, [str(one + 1) for one in range(count)], key, labelled=True)) - 1
 
 
+def choice(
+    label: str,
+    options: Sequence[Option],
+    key: str,
+    usual: Option | None = None,
+    format_func: Callable[[Option], str] = str,
+    **look: Any,
+) -> Option:
+    """A select box, at first on `usual` or else on the first option."""
+    usual = usual or options[0]
+    widget = _widget(key, hash(tuple(options)), _kept_option(key, options, usual), usual)
+    return st.selectbox(label, options, format_func=format_func, **widget, **look)
+
+
 def counter(label: str, low: int, high: int, usual: int, key: str) -> int:
     """A slider of whole numbers, left out where there is nothing to choose."""
     if high <= low:
         return high
-    widget = _widget(key, (low, high), min(max(st.session_state.get(key, usual), low), high))
-    return st.slider(label, low, high, key=widget, on_change=_keep, args=(key, widget))
+    widget = _widget(key, (low, high), _kept_number(key, low, high, usual), usual)
+    return st.slider(label, low, high, **widget)
 
 
-def _widget(key: str, offer: object, value: object) -> str:
+def amount(label: str, low: float, high: float, usual: float, step: float, key: str) -> float:
+    low, high, usual = float(low), float(high), float(usual)
+    widget = _widget(key, (low, high), _kept_number(key, low, high, usual), usual)
+    return st.slider(label, low, high, step=float(step), format="%g", **widget)
+
+
+def want_views(page: str, views: Mapping[str, str]) -> None:
+    """Put a page's controls on these values, and its other controls back on their usual ones."""
+    for key in [key for key in st.session_state.get(_SHOWN, ()) if key.startswith(f"{page}/")]:
+        st.session_state.pop(key, None)
+    st.session_state[_WANTED] = {f"{page}/{name}": value for name, value in views.items()}
+
+
+def unusual_views(page: str) -> dict[str, str]:
+    """The controls of a page that were last seen off their usual values, by name."""
+    return {
+        key.removeprefix(f"{page}/"): value
+        for key, value in st.session_state.get(_SHOWN, {}).items()
+        if key.startswith(f"{page}/") and value is not None and key in st.session_state
+    }
+
+
+def _kept(key: str) -> Any:
+    # Only a control takes up a wanted value, so a link can write nothing else into the session.
+    if key in st.session_state.get(_WANTED, ()):
+        st.session_state[key] = st.session_state[_WANTED].pop(key)
+    return st.session_state.get(key)
+
+
+def _kept_option(key: str, options: Sequence[Option], usual: Option) -> Option:
+    kept = str(_kept(key)).casefold()
+    exact = [one for one in options if one == st.session_state.get(key)]
+    return next(iter(exact or [one for one in options if one.casefold() == kept]), usual)
+
+
+def _kept_number(key: str, low: Number, high: Number, usual: Number) -> Number:
+    number = usual
+    with suppress(TypeError, ValueError):
+        number = type(usual)(_kept(key))
+    return min(high, max(low, number))
+
+
+def _widget(key: str, offer: object, value: object, usual: object) -> dict[str, Any]:
     # The browser would hold on to a stale choice, so each offer has a widget of its own.
     widget = f"{key}/{offer}"
     st.session_state[widget] = value
-    return widget
+    st.session_state.setdefault(_SHOWN, {})[key] = None if value == usual else str(value)
+    return {"key": widget, "on_change": _keep, "args": (key, widget)}
 
 
 def _keep(key: str, widget: str) -> None:

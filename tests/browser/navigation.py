@@ -4,7 +4,14 @@ import re
 
 from playwright.sync_api import expect
 
-_GROUPS = {"Graph": "Build", "Train": "Build", "Compare": "Build", "Explain": "Explain"}
+_GROUPS = {
+    "Graph": "Build",
+    "Train": "Build",
+    "Compare": "Build",
+    "Explain": "Explain",
+    "Generate": "Explain",
+    "Lessons": "Learn",
+}
 
 
 def go_to(page, title):
