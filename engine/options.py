@@ -97,6 +97,9 @@ class Options:
         """The record that takes its own options from `values`, and passes over the others."""
         return cls().updated({name: values[name] for name in cls.specs() if name in values})
 
+    def changes_from(self, usual: Self) -> tuple[tuple[str, Value], ...]:
+        return tuple(pair for pair in vars(self).items() if pair not in vars(usual).items())
+
     def updated(self, changes: Mapping[str, Any]) -> Self:
         """A copy with these changes, each one checked."""
         specs = self.specs()

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from engine.errors import UserError
 from engine.graphs.arrays import Floats, Ints, freeze_arrays
 from engine.graphs.table import Categories, Table
+from engine.options import Value
 
 
 class Part(IntEnum):
@@ -58,6 +59,15 @@ class Source:
     address: str = ""
 
 
+@dataclass(frozen=True)
+class Recipe:
+    """A built-in data set, generator or transform, with the options that are off their defaults."""
+
+    kind: Literal["data", "generator", "transform"]
+    name: str
+    changes: tuple[tuple[str, Value], ...] = ()
+
+
 @dataclass(frozen=True, eq=False)
 class Graph:
     """One graph, or a collection held as one disjoint union. An edit makes a new record.
@@ -95,6 +105,8 @@ class Graph:
     source: Source | None = None
     notes: tuple[str, ...] = ()
     """What the user should know of how the graph was read or made."""
+    recipe: Recipe | None = None
+    """What the graph began as. It may have been edited since."""
 
     def __post_init__(self) -> None:
         freeze_arrays(self)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from engine.graphs.datasets.declaration import Dataset
-from engine.graphs.record import Graph
+from engine.graphs.record import Graph, Recipe
 from engine.registry import Registry
 
 DATASETS = Registry(Dataset, __name__, "data set")
@@ -21,4 +21,7 @@ def load_dataset(name: str, changes: Mapping[str, Any] | None = None) -> Graph:
         graph = dataset.load(options)
     else:
         graph = dataset.files.read(dataset.title, dataset.load)
-    return replace(graph, name=dataset.title, dataset=dataset.name, source=dataset.source)
+    recipe = Recipe("data", dataset.name, options.changes_from(dataset.options))
+    return replace(
+        graph, name=dataset.title, dataset=dataset.name, source=dataset.source, recipe=recipe
+    )

@@ -1,11 +1,11 @@
 """What a graph generator declares, and the parts that generators share."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from engine.graphs.layout import with_positions
-from engine.graphs.record import Graph
+from engine.graphs.record import Graph, Recipe
 from engine.options import Options, option
 
 
@@ -20,7 +20,9 @@ class Generator:
     """Makes the graph from options of that type. It need not place the nodes."""
 
     def make(self, options: Options | None = None) -> Graph:
-        return with_positions(self.structure(options or self.options))
+        options = options or self.options
+        recipe = Recipe("generator", self.name, options.changes_from(self.options))
+        return replace(with_positions(self.structure(options)), recipe=recipe)
 
 
 def seed_option() -> int:

@@ -1,0 +1,53 @@
+"""Makes the graph that a link describes."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+from engine.errors import UserError
+from engine.graphs.datasets import load_dataset
+from engine.graphs.generators import GENERATORS
+from engine.graphs.layout import with_positions
+from engine.graphs.record import Graph, Recipe
+from engine.graphs.table import Categories, Table
+from engine.graphs.transforms import TRANSFORMS
+from engine.workspace.setups.setup import Sketch
+
+_KEPT_GRAPHS = 16
+
+
+@lru_cache(_KEPT_GRAPHS)
+def made(source: Recipe | Sketch, transform: Recipe | None = None) -> Graph:
+    """Laid out. Records are immutable, so a whole class that opens one link shares one."""
+    if transform is not None:
+        change = TRANSFORMS[transform.name]
+        graph = change.apply(made(source), change.options.updated(dict(transform.changes)))
+    elif isinstance(source, Sketch):
+        graph = _sketched(source)
+    elif source.kind == "data":
+        graph = load_dataset(source.name, dict(source.changes))
+    else:
+        generator = GENERATORS[source.name]
+        graph = generator.make(generator.options.updated(dict(source.changes)))
+    return with_positions(graph) if graph.graph_count == 1 else graph
+
+
+def _sketched(sketch: Sketch) -> Graph:
+    entries = _entries(sketch.edges, "-")
+    if not entries or any(len(ends) > 2 for ends in entries):
+        raise UserError("Write edges as pairs of ids with commas between them: a-b,b-c.")
+    ids = list(dict.fromkeys(end for ends in entries for end in ends))
+    pairs = [(ids.index(ends[0]), ids.index(ends[1])) for ends in entries if len(ends) == 2]
+    graph = Graph.build("Small graph", ids, pairs)
+    labels = _entries(sketch.labels, ":")
+    if not labels:
+        return graph
+    if any(len(label) != 2 or label[0] not in ids for label in labels):
+        raise UserError("Write labels as a node's id, a colon and its class: a:red,b:blue.")
+    class_of = {node: name for node, name in labels}
+    column = Categories.from_texts("class", [class_of.get(node, "") for node in ids])
+    return replace(graph, node_table=Table((column,), label=column.name))
+
+
+def _entries(text: str, joiner: str) -> list[list[str]]:
+    split = ([part.strip() for part in entry.split(joiner)] for entry in text.split(","))
+    return [kept for parts in split if (kept := [part for part in parts if part])]

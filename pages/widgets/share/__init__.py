@@ -1,0 +1,1 @@
+"""Links, the script behind a run, and presentation mode."""
