@@ -10,9 +10,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from engine.errors import UserError
 from engine.workspace.desk import Desk
-from engine.workspace.workers import Job
 from pages.widgets.charts import show_chart
-from pages.widgets.jobs import job_progress
+from pages.widgets.shelf import Shelf
 from pages.widgets.stage import STAGE_HEIGHT
 from pages.widgets.text import plain
 
@@ -20,12 +19,11 @@ Result = TypeVar("Result")
 
 QUICK_UP_TO_NODES = 600
 """On a graph of this size, the page itself does an eigen-solve or a forward pass."""
-_KEPT_RESULTS = 8
-_PATIENCE_SECONDS = 0.6
+_SHELF = Shelf("background", room=8)
 
 
 class _NotReadyError(Exception):
-    """Ends the panel early. The progress bar reruns the page when the job is done."""
+    """Ends the panel early. Its progress bar reruns the page when the job is done."""
 
 
 @contextmanager
@@ -55,36 +53,8 @@ def awaited(
     function: Callable[..., Result],
     *arguments: Any,
 ) -> Result:
-    """`function(*arguments, report)`, once for each recipe. Call it within a `side_panel`.
-
-    With a label for its progress bar it runs in a worker, and without one in the page.
-    """
-    kept: dict[Hashable, Any] = st.session_state.setdefault("background", {})
-    key = (function, recipe)
-    if key not in kept:
-        _make_room(kept)
-        if label is None:
-            kept[key] = function(*arguments, report=lambda _share: None)
-        else:
-            kept[key] = desk.workers.start(function, *arguments)
-    outcome = kept[key] = kept.pop(key)
-    if not isinstance(outcome, Job):
-        return outcome
-    if not outcome.finished(_PATIENCE_SECONDS):
-        job_progress(outcome, label or "")
+    """As `Shelf.fetch`, but it ends the `side_panel` that it is in until there is a result."""
+    result = _SHELF.fetch(desk, recipe, label, function, *arguments)
+    if result is None:
         raise _NotReadyError
-    try:
-        return outcome.result()
-    except UserError:
-        st.button("Try again", on_click=kept.pop, args=(key, None), icon=":material/refresh:")
-        raise
-
-
-def _make_room(kept: dict[Hashable, Any]) -> None:
-    """Nobody waits any longer for a job that is still running."""
-    for age, key in enumerate(reversed(list(kept)), start=1):
-        outcome = kept[key]
-        if isinstance(outcome, Job) and not outcome.finished():
-            kept.pop(key).cancel()
-        elif age >= _KEPT_RESULTS:
-            del kept[key]
+    return result

@@ -19,9 +19,16 @@ _WANTED = "views wanted"
 _SHOWN = "views shown"
 
 
-def switch(label: str, options: Sequence[Option], key: str, labelled: bool = False) -> Option:
-    """A row of buttons of which one is always chosen, at first the first."""
-    widget = _widget(key, options, _kept_option(key, options, options[0]), options[0])
+def switch(
+    label: str,
+    options: Sequence[Option],
+    key: str,
+    labelled: bool = False,
+    usual: Option | None = None,
+) -> Option:
+    """A row of buttons of which one is always chosen, at first `usual` or else the first."""
+    usual = usual or options[0]
+    widget = _widget(key, options, _kept_option(key, options, usual), usual)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         if labelled:
             st.caption(label, width=_LABEL_PIXELS)
@@ -34,7 +41,7 @@ def switch(label: str, options: Sequence[Option], key: str, labelled: bool = Fal
             size="small" if labelled or len(options) > _MOST_AT_FULL_SIZE else "medium",
             **widget,
         )
-    return chosen or options[0]
+    return chosen or usual
 
 
 def numbered(label: str, count: int, key: str) -> int:

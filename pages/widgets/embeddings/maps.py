@@ -14,11 +14,11 @@ from engine.figures.training import curves
 from engine.tracing.states import INPUT, States
 from pages.widgets.embeddings.subject import Subject
 from pages.widgets.side import QUICK_UP_TO_NODES, awaited, show_findings
-from pages.widgets.switches import switch
+from pages.widgets.switches import choice, switch
 from pages.widgets.text import plain
 
 _QUICK_UP_TO_NUMBERS = 1000 * QUICK_UP_TO_NODES
-_LASSOS = "embeddings/lassos"
+_LASSOS = "lassos drawn"
 
 
 def layer_map(subject: Subject, scene: Scene) -> Scene:
@@ -67,13 +67,12 @@ def _chosen_states(subject: Subject, with_input: bool) -> States:
     found = subject.work(layers.states_job, "Reading the layers…")
     usual = found[layers.last_hidden(found)].title
     by_title = {one.title: one for one in found if with_input or one.title != INPUT}
-    title = st.selectbox(
+    title = choice(
         "Layer",
         list(by_title),
-        list(by_title).index(usual),
-        format_func=lambda one: f"{one} ({by_title[one].values.shape[1]:,} wide)",
-        key=f"embeddings/layer/{list(by_title)}",
-        persist_state="session",
+        "embeddings/layer",
+        usual,
+        lambda one: f"{one} ({by_title[one].values.shape[1]:,} wide)",
         label_visibility="collapsed",
     )
     return by_title[title]

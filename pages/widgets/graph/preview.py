@@ -1,66 +1,26 @@
 """A graph on trial: made in a worker, shown on the canvas, and opened only when confirmed."""
 
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from engine.errors import UserError
 from engine.figures.predictions import label_scene
 from engine.graphs.record import Graph
 from engine.workspace.archive import describe
 from engine.workspace.candidates import Candidate, first_training
 from engine.workspace.desk import Desk
-from engine.workspace.workers import Job
 from pages.widgets.canvas import graph_canvas
 from pages.widgets.graph.panels import Panel, go_to, refusable
 from pages.widgets.graph.surface import leave_node
-from pages.widgets.jobs import job_progress
+from pages.widgets.shelf import Shelf
 from pages.widgets.stage import STAGE_HEIGHT, desk_scene, stage
 from pages.widgets.text import plain
 
 PREVIEW_HEIGHT = STAGE_HEIGHT - 56
 """What the row of buttons below the canvas leaves."""
-_TRIAL = "graph/trial"
-_PATIENCE_SECONDS = 0.8
-
-
-@dataclass(frozen=True)
-class _Trial:
-    recipe: Hashable
-    job: Job[float, Candidate]
-
-
-def prepare(
-    desk: Desk, recipe: Hashable, label: str, function: Callable[..., Candidate], *arguments: Any
-) -> Candidate | None:
-    """The job's result, made once for each `recipe`. Until then, shows its progress or failure."""
-    trial: _Trial | None = st.session_state.get(_TRIAL)
-    if trial is None or trial.recipe != recipe:
-        drop_trial()
-        trial = st.session_state[_TRIAL] = _Trial(recipe, desk.workers.start(function, *arguments))
-    with st.container():
-        if not trial.job.finished(_PATIENCE_SECONDS):
-            job_progress(trial.job, plain(label))
-            return None
-        try:
-            return trial.job.result()
-        except UserError as error:
-            st.error(plain(str(error)), icon=":material/error:")
-            st.button("Try again", on_click=drop_trial, icon=":material/refresh:")
-    return None
-
-
-def has_failed() -> bool:
-    future = st.session_state[_TRIAL].job.future
-    return bool(future.done() and not future.cancelled() and future.exception())
-
-
-def drop_trial() -> None:
-    if trial := st.session_state.pop(_TRIAL, None):
-        trial.job.cancel()
+_TRIAL = Shelf("graph on trial", room=1)
+prepare, has_failed, drop_trial = _TRIAL.fetch, _TRIAL.has_failed, _TRIAL.clear
 
 
 def preview_canvas(

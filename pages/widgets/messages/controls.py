@@ -20,8 +20,16 @@ from engine.training.sampling import SAMPLERS
 from engine.workspace.applied import AppliedRun
 from engine.workspace.desk import Desk
 from pages.widgets.stage import member_picker
+from pages.widgets.switches import choice, counter, switch
 
-_MOST_SEEDS = 200
+_VIEW = "messages/view"
+_USUAL_VIEW = "Node"
+_STRONGEST = "strongest"
+_MOST_SEEDS = 64
+_MOST_FAN_OUT = 25
+_DRAWS = 20
+_ROW_PIXELS = 2000
+"""Wider than the panel, so that what has it takes a row of its own."""
 
 
 @dataclass(frozen=True)
@@ -38,16 +46,8 @@ def chosen_view(desk: Desk, applied: AppliedRun) -> View:
         member_picker(desk)
     subject = Subject(applied.predictor, desk.node or "", desk.member)
     topics = {topic.title: topic for topic in _topics(desk) if topic.suits(subject)}
-    title = tabs.segmented_control(
-        "View",
-        list(topics),
-        default="Node",
-        required=True,
-        key="view",
-        bind="query-params",
-        label_visibility="collapsed",
-        width="stretch",
-    )
+    with tabs:
+        title = _chosen_title(list(topics))
     topic = topics[title]
     with pickers:
         if topic.by_layer:
@@ -55,6 +55,16 @@ def chosen_view(desk: Desk, applied: AppliedRun) -> View:
                 _first_layer(subject), _copy(subject) if title == "Node" else 0
             )
         return topic.show(subject)
+
+
+def _chosen_title(titles: list[str]) -> str:
+    """The page's address holds the view, so that a refresh keeps it."""
+    addressed = st.query_params.get("view", _USUAL_VIEW)
+    st.session_state.setdefault(_VIEW, addressed)
+    title = switch("View", titles, _VIEW, usual=_USUAL_VIEW)
+    if title != addressed:
+        st.query_params["view"] = title
+    return title
 
 
 def _topics(desk: Desk) -> tuple[_Topic, ...]:
@@ -88,45 +98,55 @@ def _first_layer(subject: Subject) -> int:
     if len(titles) <= LAYERS_AT_ONCE:
         return 0
 
-    def span(first: int) -> str:
-        shown = titles[first:][:LAYERS_AT_ONCE]
+    def span(first: str) -> str:
+        shown = titles[int(first) - 1 :][:LAYERS_AT_ONCE]
         return " to ".join(dict.fromkeys([shown[0], shown[-1]]))
 
-    return st.selectbox("Layers", range(0, len(titles), LAYERS_AT_ONCE), format_func=span)
+    firsts = [str(first + 1) for first in range(0, len(titles), LAYERS_AT_ONCE)]
+    return int(choice("Layers", firsts, "messages/layers", format_func=span)) - 1
 
 
 def _copy(subject: Subject) -> int:
-    copies = subject.copies
-    if len(copies) < 2:
+    names = [copy.name for copy in subject.copies]
+    if len(names) < 2:
         return 0
-    return st.selectbox("Copy", range(len(copies)), format_func=lambda index: copies[index].name)
+    # Each node has copies of its own, so a name would say nothing of the next node's.
+    places = [str(place + 1) for place in range(len(names))]
+    chosen = choice("Copy", places, "messages/copy", format_func=lambda one: names[int(one) - 1])
+    return int(chosen) - 1
 
 
 def _show_diffusion(subject: Subject) -> View:
     width = subject.local.stages[0].call.layer.width
-    channel = st.selectbox(
+    channel = choice(
         "Channel",
-        [None, *range(width)],
-        format_func=lambda one: "The node’s strongest channel" if one is None else f"Channel {one}",
+        [_STRONGEST, *map(str, range(width))],
+        "messages/channel",
+        format_func=lambda one: (
+            "The node’s strongest channel" if one == _STRONGEST else f"Channel {one}"
+        ),
         label_visibility="collapsed",
     )
-    return diffusion_view(subject, channel)
+    return diffusion_view(subject, None if channel == _STRONGEST else int(channel))
 
 
 def _show_sampling(subject: Subject) -> View:
     names = [sampler.name for sampler in SAMPLERS]
     trained_with = subject.predictor.run.settings.options["sampler"]
-    name = st.selectbox(
+    name = choice(
         "Sampler",
         names,
-        names.index(trained_with if trained_with in names else "fan-out"),
-        format_func=lambda one: SAMPLERS[one].title,
-        width=250,
+        "messages/sampler",
+        str(trained_with) if trained_with in names else "fan-out",
+        lambda one: SAMPLERS[one].title,
+        label_visibility="collapsed",
+        width=_ROW_PIXELS,
     )
     usual = 2 if name in ("fan-out", "neighbourhood") else 8
-    seeds = st.number_input("Seeds", 1, _MOST_SEEDS, usual, width=65)
-    fan_out = st.number_input("Fan-out", 1, 100, 2, width=65) if name == "fan-out" else 0
-    with st.container(width="content", height="stretch", vertical_alignment="bottom"):
-        again = st.button("Again", icon=":material/casino:")
-    attempt = st.session_state["attempt"] = st.session_state.get("attempt", 0) + again
-    return sampling_view(subject, Draw(name, seeds, fan_out, attempt))
+    with st.container(horizontal=True, gap="medium", width=_ROW_PIXELS):
+        seeds = counter("Seeds", 1, _MOST_SEEDS, usual, "messages/seeds")
+        fan_out = 0
+        if name == "fan-out":
+            fan_out = counter("Fan-out", 1, _MOST_FAN_OUT, 2, "messages/fan-out")
+        draw = counter("Random draw", 1, _DRAWS, 1, "messages/draw")
+    return sampling_view(subject, Draw(name, seeds, fan_out, draw - 1))

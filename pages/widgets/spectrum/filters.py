@@ -12,7 +12,7 @@ from engine.tracing.filters import is_filter
 from engine.workspace.desk import Desk
 from pages.widgets.side import QUICK_UP_TO_NODES, awaited
 from pages.widgets.spectrum.solving import solved
-from pages.widgets.switches import counter, numbered, switch
+from pages.widgets.switches import amount, counter, numbered, switch
 
 _POLYNOMIAL = {"θ₀": 1.0, "θ₁": -1.0, "θ₂": 0.25, "θ₃": 0.0}
 
@@ -34,15 +34,18 @@ def lanczos(desk: Desk, whole: Piece) -> View:
 
 def _heat() -> filters.Design:
     st.latex(r"g(\lambda) = e^{-t\lambda}")
-    return filters.heat_filter(_slider("Time t", 0.25, filters.LONGEST_TIME, 3.0, 0.25))
+    return filters.heat_filter(
+        amount("Time t", 0.25, filters.LONGEST_TIME, 3.0, 0.25, "spectrum/time")
+    )
 
 
 def _polynomial() -> filters.Design:
     st.latex(r"g(\lambda) = \theta_0 + \theta_1 \lambda + \theta_2 \lambda^2 + \theta_3 \lambda^3")
     coefficients = []
-    for column, (name, usual) in zip(st.columns(4), _POLYNOMIAL.items(), strict=True):
-        with column:
-            coefficients.append(_slider(name, -3.0, 3.0, usual, 0.05))
+    columns = st.columns(len(_POLYNOMIAL))
+    for power, (name, usual) in enumerate(_POLYNOMIAL.items()):
+        with columns[power]:
+            coefficients.append(amount(name, -3.0, 3.0, usual, 0.05, f"spectrum/theta{power}"))
     return filters.polynomial_filter(coefficients)
 
 
@@ -51,16 +54,10 @@ def _chebyshev() -> filters.Design:
     shape = shapes[switch("Shape", list(shapes), "spectrum/shape", labelled=True)]
     left, right = st.columns(2)
     with left:
-        frequency = _slider("Frequency", 0.05, 1.95, 0.5, 0.05)
+        frequency = amount("Frequency", 0.05, 1.95, 0.5, 0.05, "spectrum/frequency")
     with right:
         degree = counter("Degree", 1, 24, 6, "spectrum/degree")
     return filters.chebyshev_filter(shape, frequency, degree)
-
-
-def _slider(label: str, low: float, high: float, usual: float, step: float) -> float:
-    return st.slider(
-        label, low, high, usual, step, "%g", key=f"spectrum/{label}", persist_state="session"
-    )
 
 
 def _learned(desk: Desk, row: int) -> View:

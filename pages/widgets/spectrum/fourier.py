@@ -10,9 +10,10 @@ from engine.graphs.arrays import Floats
 from engine.graphs.record import Graph
 from engine.workspace.desk import Desk
 from pages.widgets.spectrum.solving import chosen_kind, solved
-from pages.widgets.switches import counter
+from pages.widgets.switches import choice, counter
 
-_PAINTING = "spectrum/painting"
+_PAINTING = "is painting a signal"
+_PAINTED = "Paint your own"
 
 
 def fourier(desk: Desk, whole: Piece) -> View:
@@ -20,7 +21,7 @@ def fourier(desk: Desk, whole: Piece) -> View:
     piece, spectrum = solved(desk, whole, chosen_kind())
     most = len(spectrum.values)
     usual = min(max(most // 5, 2), 32) if spectrum.is_complete else most
-    count = counter("Frequencies", 1, most, usual, f"spectrum/frequencies/{most}")
+    count = counter("Frequencies", 1, most, usual, "spectrum/frequencies")
     return fourier_view(piece, spectrum, signal, count)
 
 
@@ -34,17 +35,16 @@ def paint(graph: Graph, selection: Selection) -> None:
 
 
 def _painted(graph: Graph) -> set[str]:
-    return st.session_state.setdefault(f"spectrum/painted/{graph.name}", set())
+    return st.session_state.setdefault(f"painted signal/{graph.name}", set())
 
 
 def _chosen_signal(graph: Graph) -> Floats:
-    columns = signal_columns(graph)
-    titles = [*(column.name for column in columns), "Paint your own"]
+    columns = {column.name: column for column in reversed(signal_columns(graph))}
+    names = list(dict.fromkeys([*reversed(columns), _PAINTED]))
     left, right = st.columns(2, gap="xsmall", vertical_alignment="center")
-    chosen = left.selectbox(
-        "Signal", range(len(titles)), format_func=titles.__getitem__, label_visibility="collapsed"
-    )
-    painting = st.session_state[_PAINTING] = chosen == len(columns)
+    with left:
+        chosen = choice("Signal", names, "spectrum/signal", label_visibility="collapsed")
+    painting = st.session_state[_PAINTING] = chosen == _PAINTED
     if painting:
         painted = _painted(graph)
         if painted:
@@ -57,10 +57,6 @@ def _chosen_signal(graph: Graph) -> Floats:
         raise UserError("This column has no word in common use. Choose another.")
     if len(signals.names) == 1:
         return signals.values(0)
-    index = right.selectbox(
-        "Entry",
-        range(len(signals.names)),
-        format_func=signals.names.__getitem__,
-        label_visibility="collapsed",
-    )
-    return signals.values(index)
+    with right:
+        entry = choice("Entry", signals.names, "spectrum/entry", label_visibility="collapsed")
+    return signals.values(signals.names.index(entry))

@@ -37,12 +37,11 @@ def _chosen_piece(whole: Piece) -> Piece:
     sizes = np.bincount(whole.component)
     if len(sizes) == 1:
         return whole
-    everything = f"All {len(sizes):,} components"
     # The zeros of many small components would crowd out the rest of the spectrum.
     crowded = len(sizes) > _FEW_COMPONENTS and 2 * sizes.max() > sizes.sum()
-    options = ["The largest", everything] if crowded else [everything, "The largest"]
-    chosen = switch("Part", options, f"spectrum/part/{crowded}", labelled=True)
-    return whole if chosen == everything else whole.largest()
+    usual = "The largest" if crowded else "All"
+    chosen = switch("Part", ("All", "The largest"), "spectrum/part", True, usual)
+    return whole if chosen == "All" else whole.largest()
 
 
 def _chosen_count(size: int) -> int:

@@ -12,7 +12,7 @@ from pages.widgets.spectrum.solving import chosen_kind, solved
 from pages.widgets.switches import counter, switch
 
 _INDEX = "spectrum/vector"
-_CHART = "spectrum/eigenvalues"
+_CHART = "eigenvalue chart"
 _MOST_CLUSTERS = 16
 
 
@@ -57,5 +57,5 @@ def cuts(desk: Desk, whole: Piece) -> View:
         return vectors.fiedler_view(piece, spectrum)
     usual = len(piece.classes.categories) if piece.classes else 3
     most = min(_MOST_CLUSTERS, len(spectrum.values))
-    count = counter("Clusters", 2, most, usual, f"spectrum/clusters/{usual}")
+    count = counter("Clusters", 2, most, usual, "spectrum/clusters")
     return vectors.clusters_view(piece, spectrum, count)
