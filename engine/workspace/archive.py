@@ -21,6 +21,7 @@ from engine.errors import UserError
 from engine.graphs.record import Graph
 from engine.training.run import Run
 from engine.workspace import codec
+from engine.workspace.allowance import Allowance
 from engine.workspace.files import replacing
 from engine.workspace.soundness import check_graph, check_run
 
@@ -53,8 +54,10 @@ class About:
     summary: str
 
 
-def save(work: Work, path: Path, title: str | None = None) -> None:
-    with replacing(path) as file:
+def save(
+    work: Work, path: Path, title: str | None = None, allowance: Allowance | None = None
+) -> None:
+    with replacing(path, allowance) as file:
         _write(work, file, title)
 
 
@@ -96,17 +99,17 @@ def same_content(first: Graph, second: Graph) -> bool:
 def fingerprint(graph: Graph) -> str:
     """A hash of all that a model can see, so neither positions nor the graph's name."""
     if graph not in _fingerprints:
-        _fingerprints[graph] = _hash_content(graph)
+        _fingerprints[graph] = digest(replace(graph, name="", notes=(), positions=None))
     return _fingerprints[graph]
 
 
-def _hash_content(graph: Graph) -> str:
+def digest(work: Work) -> str:
+    """A hash of all that its file would hold."""
     arrays: codec.Arrays = {}
-    stored = codec.encode(replace(graph, name="", notes=(), positions=None), arrays)
-    digest = hashlib.sha256(json.dumps(stored).encode())
+    hashed = hashlib.sha256(json.dumps(codec.encode(work, arrays)).encode())
     for array in arrays.values():
-        digest.update(array.data)
-    return digest.hexdigest()
+        hashed.update(array.data)
+    return hashed.hexdigest()
 
 
 def describe(work: Work, title: str | None = None) -> About:

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, Generic, Protocol, TypeVar
 
 from engine.errors import UserError
+from engine.workspace.queueing import place_of
 from engine.workspace.workers import readable_result
 
 Result = TypeVar("Result")
@@ -43,6 +44,13 @@ class Batch(Generic[Result]):
     def progress(self) -> float:
         """The share of calls that are done."""
         return sum(result is not None for result in self.results) / max(len(self.results), 1)
+
+    @property
+    def place(self) -> int | None:
+        """The place in the queue of its next call; None while any of its calls is running."""
+        with self._lock:
+            places = [place_of(future) or 0 for future in self._running]
+        return min(places, default=0) or None
 
     def finished(self, within_seconds: float = 0) -> bool:
         return self._ended.wait(within_seconds)

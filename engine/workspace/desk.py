@@ -5,37 +5,49 @@ from __future__ import annotations
 import threading
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from engine.errors import UserError
 from engine.explain.result import Question
 from engine.figures.scene import Selection
 from engine.graphs.edits import Edit, History, MoveNodes, empty_graph
-from engine.graphs.layout import with_positions
 from engine.graphs.record import Graph
 from engine.graphs.statistics import telling_node
 from engine.training.progress import TrainingProgress
 from engine.training.run import Run
+from engine.workspace.allowance import Allowance
 from engine.workspace.applied import AppliedRun
+from engine.workspace.archive import Work, digest
 from engine.workspace.inquiry import Inquiry
 from engine.workspace.jobs import TrainingRequest, train_job
+from engine.workspace.shares import Shares
+from engine.workspace.showing import placed, shown_part, with_shown_part
 from engine.workspace.storage import Bookmarks, DeskStorage
-from engine.workspace.workers import Job, Workers
+from engine.workspace.workers import Job, Lane
 
 if TYPE_CHECKING:
     from engine.workspace.comparison import Comparison
+
+_UNDO_NODES_AND_EDGES = 5_000_000
 
 
 class Desk:
     """Outlives any one browser tab, so that a refresh finds a running job still running."""
 
-    def __init__(self, folder: Path, workers: Workers) -> None:
-        self.workers = workers
+    def __init__(
+        self,
+        folder: Path,
+        workers: Lane,
+        allowance: Allowance | None = None,
+        shares: Shares | None = None,
+        *,
+        is_scratch: bool = False,
+    ) -> None:
+        self.workers, self.is_scratch = workers, is_scratch
         self.lock = threading.RLock()
-        self._storage = DeskStorage(folder)
+        self._storage = DeskStorage(folder, allowance, disposable=is_scratch)
         self.library = self._storage.library
+        self.shares = shares or Shares(folder, allowance)
         self.training: Job[TrainingProgress, Run] | None = None
         self.training_graph: Graph | None = None
         self.request = TrainingRequest()
@@ -46,12 +58,27 @@ class Desk:
         self.shown: Graph
         restored = self._storage.restore()
         self.is_new = restored is None
-        self.bookmarks, graph, run = restored or (Bookmarks(), empty_graph(), None)
+        graph, run = restored or (empty_graph(), None)
         self.history = History(graph)
         self._apply(run)
         if run is not None:
             self.request = TrainingRequest.to_repeat(run)
         self._refresh_shown()
+
+    @property
+    def bookmarks(self) -> Bookmarks:
+        return self._storage.bookmarks
+
+    @property
+    def unsaved(self) -> str | None:
+        """Why the latest changes are in memory alone; None when all is on the disk."""
+        return self._storage.failure
+
+    @property
+    def is_busy(self) -> bool:
+        comparison, inquiry = self.comparison, self.inquiry
+        is_comparing = comparison is not None and not comparison.batch.finished()
+        return self.training is not None or is_comparing or bool(inquiry and inquiry.is_busy)
 
     @property
     def graph(self) -> Graph:
@@ -75,23 +102,37 @@ class Desk:
         selected = self.bookmarks.selection.node
         if selected is not None and self.shown.has_node(selected):
             return selected
-        return telling_node(self.shown)
+        return self._telling_node
 
     def open_graph(self, graph: Graph, *, own: bool) -> None:
         """Start afresh. The user's `own` graph goes into the library now; another, once edited."""
-        graph = _placed(graph)
+        graph = placed(graph)
         with self.lock:
-            self._begin(graph, None, Bookmarks(self._storage.save_graph(graph, None, listed=own)))
+            self._storage.begin(Bookmarks(), graph, None, listed=own)
+            self._begin(graph, None)
+
+    def open_work(self, work: Work) -> None:
+        """Open a copy, which joins the library once however often the same work is opened."""
+        with self.lock:
+            if isinstance(work, Run):
+                self._open_run(work, None)
+            elif self.bookmarks.graph_entry and digest(work) == digest(self.graph):
+                self.open_entry(self.bookmarks.graph_entry)
+            else:
+                try:
+                    self.open_entry(self.library.save_once(work))
+                except UserError:
+                    # With no room for it, it still opens, and `unsaved` says so.
+                    self.open_graph(work, own=True)
 
     def open_entry(self, entry_id: str) -> None:
         work = self.library.load(entry_id)
         with self.lock:
-            if isinstance(work, Graph):
-                self._begin(_placed(work), None, Bookmarks(graph_entry=entry_id))
+            if isinstance(work, Run):
+                self._open_run(work, entry_id)
             else:
-                graph = _placed(work.graph)
-                self._storage.save_graph(graph, None, listed=False)
-                self._begin(graph, work, Bookmarks(run_entry=entry_id))
+                self._storage.begin(Bookmarks(graph_entry=entry_id), None, None, listed=True)
+                self._begin(placed(work), None)
 
     def rename_entry(self, entry_id: str, title: str) -> None:
         with self.lock:
@@ -103,12 +144,14 @@ class Desk:
     def delete_entry(self, entry_id: str) -> None:
         """Delete saved work. If it is the graph on the desk, that stays there, unlisted."""
         with self.lock:
-            if entry_id == self.bookmarks.graph_entry:
-                self._mark(graph_entry=self._storage.save_graph(self.graph, None, listed=False))
             if entry_id == self.bookmarks.run_entry:
                 self._apply(None)
-                self._mark(run_entry=None)
-            self.library.delete(entry_id)
+            self._storage.delete(entry_id)
+
+    def save(self) -> None:
+        """Try again to write what is `unsaved`."""
+        with self.lock:
+            self._storage.save()
 
     def edit(self, *edits: Edit) -> None:
         """Make these edits as one undo step."""
@@ -118,14 +161,12 @@ class Desk:
     def replace_graph(self, graph: Graph) -> None:
         """Step to a transformed or relabelled graph, keeping the run and the way back."""
         with self.lock:
-            self._change(self.history.push(_placed(graph)))
+            self._change(self.history.push(placed(graph)))
 
     def branch(self, graph: Graph) -> None:
         """As `replace_graph`, but into a new library entry, so that the original stays saved."""
-        graph = _placed(graph)
         with self.lock:
-            self.bookmarks = replace(self.bookmarks, graph_entry=None)
-            self._change(self.history.push(graph))
+            self._change(self.history.push(placed(graph)), as_new_entry=True)
 
     def undo(self) -> None:
         with self.lock:
@@ -141,18 +182,18 @@ class Desk:
             if self.shown.positions is None:
                 return
             self.shown = move.apply(self.shown)
-            graph = self.shown if self.graph.graph_count == 1 else self._with_shown_positions()
+            graph = with_shown_part(self.graph, self.member, self.shown)
             self.history = replace(self.history, graph=graph)
-            entry = self.bookmarks.graph_entry
-            self._storage.save_graph(graph, entry, listed=entry is not None)
+            self._storage.keep_graph(graph, is_edit=False)
 
     def select(self, selection: Selection) -> None:
-        self._mark(selection=selection)
+        with self.lock:
+            self._storage.mark(selection=selection)
 
     def show_member(self, graph_id: str) -> None:
         with self.lock:
             if graph_id != self.member:
-                self._mark(member=graph_id, selection=Selection())
+                self._storage.mark(member=graph_id, selection=Selection())
                 self._refresh_shown()
 
     def train(self, request: TrainingRequest) -> None:
@@ -177,25 +218,30 @@ class Desk:
 
     def ask(self, question: Question, beside: tuple[str, ...]) -> None:
         """Remember what is being explained, and which other methods are shown beside it."""
-        self._mark(question=question, methods_beside=beside)
+        with self.lock:
+            self._storage.mark(question=question, methods_beside=beside)
 
-    def _begin(self, graph: Graph, run: Run | None, bookmarks: Bookmarks) -> None:
+    def _open_run(self, run: Run, entry_id: str | None) -> None:
+        graph, due = placed(run.graph), None if entry_id else run
+        self._storage.begin(Bookmarks(run_entry=entry_id), graph, due, listed=False)
+        self._begin(graph, run)
+
+    def _begin(self, graph: Graph, run: Run | None) -> None:
         self.cancel_training()
         self.compare(None)
         self.history, self.training_error, self.is_new = History(graph), None, False
         self.request = TrainingRequest.to_repeat(run) if run else TrainingRequest()
-        self.bookmarks = bookmarks
         self._apply(run)
         self._refresh_shown()
-        self._storage.save_bookmarks(bookmarks)
 
-    def _change(self, history: History) -> None:
+    def _change(self, history: History, *, as_new_entry: bool = False) -> None:
         if history is not self.history:
-            self.history = history
+            graph = history.graph
+            steps = _UNDO_NODES_AND_EDGES // (graph.node_count + graph.edge_count + 1)
+            self.history = replace(history, past=history.past[-max(steps, 3) :])
             self._apply(self.run)
             self._refresh_shown()
-            entry = self._storage.save_graph(self.graph, self.bookmarks.graph_entry, listed=True)
-            self._mark(graph_entry=entry)
+            self._storage.keep_graph(graph, is_edit=True, as_new_entry=as_new_entry)
 
     def _adopt(self, job: Job[TrainingProgress, Run]) -> None:
         with self.lock:
@@ -204,7 +250,7 @@ class Desk:
             try:
                 run = job.result()
                 self._apply(run)
-                self._mark(run_entry=self.library.save(run))
+                self._storage.keep_run(run)
             except UserError as error:
                 self.training_error = str(error)
             finally:
@@ -216,31 +262,6 @@ class Desk:
             self.inquiry.close()
         self.inquiry = None if run is None else Inquiry(self.workers, run, self.graph)
 
-    def _mark(self, **changes: Any) -> None:
-        with self.lock:
-            bookmarks = replace(self.bookmarks, **changes)
-            if bookmarks != self.bookmarks:
-                self.bookmarks = bookmarks
-                self._storage.save_bookmarks(bookmarks)
-
     def _refresh_shown(self) -> None:
-        """`shown` is what a canvas draws: the graph, or one member of a collection."""
-        graph, member = self.graph, self.member
-        self.shown = (
-            with_positions(graph.member(member)) if member and graph.graph_count > 1 else graph
-        )
-
-    def _with_shown_positions(self) -> Graph:
-        graph = self.graph
-        assert graph.members is not None
-        stored = graph.positions
-        positions = np.full((graph.node_count, 2), np.nan) if stored is None else stored.copy()
-        positions[graph.members.of_node == graph.member_row(self.member or "")] = (
-            self.shown.positions
-        )
-        return replace(graph, positions=positions)
-
-
-def _placed(graph: Graph) -> Graph:
-    """A collection's members are laid out one at a time, as they are shown."""
-    return with_positions(graph) if graph.graph_count == 1 else graph
+        self.shown = shown_part(self.graph, self.member)
+        self._telling_node = telling_node(self.shown)

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 from engine.errors import UserError
+from engine.workspace.allowance import Allowance
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def replacing(path: Path, allowance: Allowance | None = None) -> Iterator[BinaryIO]:
     """A file to write, which takes the place of `path` once all of it is on the disk."""
     draft = path.parent / f".{secrets.token_hex(8)}.draft"
     try:
@@ -21,6 +22,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
+            if allowance is not None:
+                allowance.claim(draft, path)
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)

@@ -10,7 +10,7 @@ from engine.explain.result import Explanation, Question
 from engine.graphs.record import Graph
 from engine.training.run import Run
 from engine.workspace.batch import Batch
-from engine.workspace.workers import Job, Workers
+from engine.workspace.workers import Job, Lane
 
 if TYPE_CHECKING:
     from engine.explain.checks.evidence import Assessment
@@ -21,7 +21,7 @@ _KEPT_JOBS = 32
 class Inquiry:
     """Each job is started once, and found again by any later page view."""
 
-    def __init__(self, workers: Workers, run: Run, graph: Graph) -> None:
+    def __init__(self, workers: Lane, run: Run, graph: Graph) -> None:
         self._workers, self._run, self._graph = workers, run, graph
         self._jobs: dict[tuple[str, Question], Job[float, Any]] = {}
         self._lock = threading.RLock()
@@ -54,6 +54,15 @@ class Inquiry:
         self._drop(
             lambda _, job: job.finished() and (job.future.cancelled() or job.future.exception())
         )
+
+    @property
+    def is_busy(self) -> bool:
+        with self._lock:
+            jobs: list[Job[float, Any] | Batch[Any]] = [
+                *self._jobs.values(),
+                *self.surveys.values(),
+            ]
+        return not all(job.finished() for job in jobs)
 
     def close(self) -> None:
         self._drop(lambda question, job: True)

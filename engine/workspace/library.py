@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 import secrets
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 
 from engine.errors import UserError
 from engine.graphs.record import Graph
 from engine.workspace import archive
+from engine.workspace.allowance import Allowance
 from engine.workspace.archive import About, Work
 
 _ID = re.compile(r"[0-9a-f]{16}")
@@ -24,21 +28,26 @@ class Entry:
 
 
 class Library:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, allowance: Allowance | None = None) -> None:
+        self._folder, self.allowance = folder, allowance
 
     def entries(self) -> list[Entry]:
-        """The newest first. A file that cannot be read is listed too, with the reason."""
-        paths = (
-            path for path in self._folder.glob(f"*{archive.SUFFIX}") if _ID.fullmatch(path.stem)
-        )
-        return sorted(map(_entry, paths), key=lambda entry: entry.saved, reverse=True)
+        return list_entries(self._folder, _ID)
 
     def save(self, work: Work, entry_id: str | None = None, title: str | None = None) -> str:
         """Save as a new entry, or over an existing one. Gives the entry's id."""
         entry_id = entry_id or secrets.token_hex(8)
-        archive.save(work, self._path(entry_id), title)
+        archive.save(work, self._path(entry_id), title, self.allowance)
         return entry_id
+
+    def save_once(self, work: Work, title: str | None = None) -> str:
+        """As `save`, unless this same work was saved this way and has not been edited since."""
+        digest = archive.digest(work)
+        while self._path(entry_id := digest[:16]).exists():
+            if self._still_holds(entry_id, work):
+                return entry_id
+            digest = hashlib.sha256(digest.encode()).hexdigest()
+        return self.save(work, entry_id, title)
 
     def load(self, entry_id: str) -> Work:
         return archive.load(self._existing(entry_id))
@@ -61,6 +70,19 @@ class Library:
     def delete(self, entry_id: str) -> None:
         self._path(entry_id).unlink(missing_ok=True)
 
+    def move_out(self, entry_id: str, path: Path) -> None:
+        """As `delete`, but keep the file elsewhere. It needs no free space."""
+        with suppress(FileNotFoundError):
+            self._path(entry_id).replace(path)
+
+    def _still_holds(self, entry_id: str, work: Work) -> bool:
+        with suppress(UserError):
+            saved = self.load(entry_id)
+            if isinstance(saved, Graph) and isinstance(work, Graph):
+                return archive.same_content(saved, work)
+            return type(saved) is type(work)
+        return False
+
     def _path(self, entry_id: str) -> Path:
         if not _ID.fullmatch(entry_id):
             raise _gone()
@@ -73,12 +95,26 @@ class Library:
         return path
 
 
-def _entry(path: Path) -> Entry:
+def list_entries(folder: Path, ids: re.Pattern[str]) -> list[Entry]:
+    """The newest first. A file that cannot be read is listed too, with the reason."""
+    entries = []
+    for path in folder.glob(f"*{archive.SUFFIX}"):
+        entry_id = path.name.partition(".")[0]
+        # Another tab may delete it meanwhile.
+        with suppress(FileNotFoundError):
+            if ids.fullmatch(entry_id):
+                status = path.stat()
+                about = _about(path, (status.st_ino, status.st_mtime_ns, status.st_size))
+                entries.append(Entry(entry_id, about, datetime.fromtimestamp(status.st_mtime)))
+    return sorted(entries, key=lambda entry: entry.saved, reverse=True)
+
+
+@lru_cache(maxsize=4096)
+def _about(path: Path, _version: tuple[int, ...]) -> About:
     try:
-        about = archive.read_about(path)
+        return archive.read_about(path)
     except UserError as error:
-        about = About("graph", "Unreadable file", str(error))
-    return Entry(path.stem, about, datetime.fromtimestamp(path.stat().st_mtime))
+        return About("graph", "Unreadable file", str(error))
 
 
 def _gone() -> UserError:

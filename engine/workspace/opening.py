@@ -1,11 +1,14 @@
 """The work that `hopscope open` was given, which each visitor finds on their desk."""
 
+import secrets
+from contextlib import suppress
 from pathlib import Path
 
 from engine.workspace import archive
 from engine.workspace.archive import Work
 
 _offered: list[Work] = []
+_THIS_SERVER = secrets.token_bytes(8)
 
 
 def offer_file(path: Path) -> None:
@@ -21,5 +24,14 @@ def offer_script(script: Path, function: str) -> None:
     _offered[:] = [adopt(*call_script(script, function), script.stem)]
 
 
-def offered_work() -> Work | None:
-    return _offered[0] if _offered else None
+def take_offer(folder: Path) -> Work | None:
+    """The work on offer, unless the desk in this folder has had it since the server started."""
+    if not _offered:
+        return None
+    receipt = folder / "desk" / "offered"
+    with suppress(OSError):
+        if receipt.is_file() and receipt.read_bytes() == _THIS_SERVER:
+            return None
+        receipt.parent.mkdir(parents=True, exist_ok=True)
+        receipt.write_bytes(_THIS_SERVER)
+    return _offered[0]

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import json
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from engine.errors import UserError
 from engine.explain.result import Question
@@ -13,6 +14,7 @@ from engine.figures.scene import Selection
 from engine.graphs.record import Graph
 from engine.training.run import Run
 from engine.workspace import archive, codec
+from engine.workspace.allowance import Allowance
 from engine.workspace.files import replacing
 from engine.workspace.library import Library
 
@@ -31,23 +33,25 @@ class Bookmarks:
 
 
 class DeskStorage:
-    def __init__(self, folder: Path) -> None:
-        self.library = Library(folder)
+    """What cannot be saved stays due, and `failure` says why. The user can go on meanwhile.
+
+    A `disposable` one keeps nothing in its library but the graph and the run on the desk.
+    """
+
+    def __init__(
+        self, folder: Path, allowance: Allowance | None = None, *, disposable: bool = False
+    ) -> None:
+        self.library = Library(folder, allowance)
+        self.bookmarks = Bookmarks()
+        self.failure: str | None = None
+        self._disposable = disposable
         self._bookmarks_path = folder / "desk" / "bookmarks.json"
         self._graph_path = folder / "desk" / f"graph{archive.SUFFIX}"
+        self._graph_due: Graph | None = None
+        self._run_due: Run | None = None
+        self._is_listed = False
 
-    def save_bookmarks(self, bookmarks: Bookmarks) -> None:
-        with replacing(self._bookmarks_path) as file:
-            file.write(json.dumps(codec.encode(bookmarks, {})).encode())
-
-    def save_graph(self, graph: Graph, entry_id: str | None, *, listed: bool) -> str | None:
-        """Save in the library, giving the entry's id, or else where only the desk looks."""
-        if listed:
-            return self.library.save(graph, entry_id)
-        archive.save(graph, self._graph_path)
-        return None
-
-    def restore(self) -> tuple[Bookmarks, Graph, Run | None] | None:
+    def restore(self) -> tuple[Graph, Run | None] | None:
         """What was on the desk; None on a first visit, or if its graph cannot be read."""
         try:
             bookmarks = codec.decode(Bookmarks, json.loads(self._bookmarks_path.read_bytes()), {})
@@ -60,4 +64,71 @@ class DeskStorage:
             run = bookmarks.run_entry and self.library.load(bookmarks.run_entry)
         if not isinstance(graph, Graph):
             return None
-        return bookmarks, graph, run if isinstance(run, Run) else None
+        self.bookmarks, self._is_listed = bookmarks, entry is not None
+        return graph, run if isinstance(run, Run) else None
+
+    def begin(
+        self, bookmarks: Bookmarks, graph: Graph | None, run: Run | None, *, listed: bool
+    ) -> None:
+        """Start afresh. Give only the graph and the run that are not on the disk yet."""
+        self.bookmarks, self._is_listed = bookmarks, listed
+        self._graph_due, self._run_due = graph, run
+        self.save()
+
+    def keep_graph(self, graph: Graph, *, is_edit: bool, as_new_entry: bool = False) -> None:
+        """Once edited, a graph is the user's own, and is listed in the library."""
+        if as_new_entry:
+            self.bookmarks = replace(self.bookmarks, graph_entry=None)
+        self._graph_due, self._is_listed = graph, self._is_listed or is_edit
+        self.save()
+
+    def keep_run(self, run: Run) -> None:
+        self.bookmarks, self._run_due = replace(self.bookmarks, run_entry=None), run
+        self.save()
+
+    def mark(self, **changes: Any) -> None:
+        bookmarks, before = replace(self.bookmarks, **changes), self.bookmarks
+        self.bookmarks = bookmarks
+        # A mere click does not try again to write a large file that found no room.
+        if bookmarks != before and self._graph_due is None and self._run_due is None:
+            self.save()
+
+    def delete(self, entry_id: str) -> None:
+        """Make room first, so that this works on a full disk. The desk's graph stays, unlisted."""
+        if entry_id == self.bookmarks.graph_entry:
+            self.library.move_out(entry_id, self._graph_path)
+            self.bookmarks, self._is_listed = replace(self.bookmarks, graph_entry=None), False
+        if entry_id == self.bookmarks.run_entry:
+            self.bookmarks = replace(self.bookmarks, run_entry=None)
+        self.library.delete(entry_id)
+        self.save()
+
+    def save(self) -> None:
+        """Write whatever is due. The bookmarks come last, so they never point at nothing."""
+        try:
+            self._save_graph()
+            self._save_run()
+            with replacing(self._bookmarks_path) as file:
+                file.write(json.dumps(codec.encode(self.bookmarks, {})).encode())
+            self.failure = None
+        except UserError as error:
+            self.failure = str(error)
+        if self._disposable:
+            for entry in self.library.entries():
+                if entry.id not in (self.bookmarks.graph_entry, self.bookmarks.run_entry):
+                    self.library.delete(entry.id)
+
+    def _save_graph(self) -> None:
+        if self._graph_due is None:
+            return
+        if self._is_listed:
+            entry = self.library.save(self._graph_due, self.bookmarks.graph_entry)
+            self.bookmarks = replace(self.bookmarks, graph_entry=entry)
+        else:
+            archive.save(self._graph_due, self._graph_path, allowance=self.library.allowance)
+        self._graph_due = None
+
+    def _save_run(self) -> None:
+        if self._run_due is not None:
+            entry = self.library.save_once(self._run_due)
+            self.bookmarks, self._run_due = replace(self.bookmarks, run_entry=entry), None

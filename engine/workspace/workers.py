@@ -1,32 +1,30 @@
-"""Warm worker processes. Seeded jobs use the process's global generator, so each needs its own."""
+"""Jobs that run in worker processes, each in its owner's turn."""
 
 from __future__ import annotations
 
 import logging
-import multiprocessing
-import os
+import math
 import pickle
 import secrets
 import tempfile
-import threading
-from collections.abc import Callable
-from concurrent.futures import CancelledError, Future, InvalidStateError, ThreadPoolExecutor, wait
+from collections.abc import Callable, Hashable
+from concurrent.futures import CancelledError, Future, wait
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from pebble import ProcessExpired, ProcessPool
+from pebble import ProcessExpired
 
 from engine.errors import UserError
+from engine.workspace.limits import Limits
+from engine.workspace.processes import Processes
+from engine.workspace.queueing import FairQueue, place_of
 
 Progress = TypeVar("Progress")
 Result = TypeVar("Result")
 
-# The first optimiser that a process makes imports torch._dynamo, which takes seconds.
-_PRELOAD = ["engine.workspace.preload", "captum.attr", "torch._dynamo"]
 _log = logging.getLogger(__name__)
 
 
@@ -57,6 +55,11 @@ class Job(Generic[Progress, Result]):
     @property
     def progress(self) -> Progress | None:
         return self.board.read()
+
+    @property
+    def place(self) -> int | None:
+        """1 if it is next in the queue; None once it has a worker."""
+        return place_of(self.future)
 
     def finished(self, within_seconds: float = 0) -> bool:
         return self.future.done() or bool(wait([self.future], within_seconds).done)
@@ -90,82 +93,42 @@ def readable_result(future: Future[Result]) -> Result:
         ) from error
 
 
-class Workers:
-    """Runs jobs in order of arrival, one to a process. Submitting never waits."""
+class Lane:
+    """One owner's way to the workers. Submitting never waits."""
 
-    def __init__(self, count: int | None = None) -> None:
-        self.count = count or min(max(os.cpu_count() or 1, 2), 4)
-        self._pool: ProcessPool | None = None
-        # Starting the pool takes as long as importing torch, so a thread of its own does it.
-        self._dispatcher = ThreadPoolExecutor(1)
-        self._dispatcher.submit(self._working_pool)
-        self._boards = tempfile.TemporaryDirectory(prefix="hopscope-")
+    def __init__(
+        self, queue: FairQueue, processes: Processes, boards: Path, owner: Hashable
+    ) -> None:
+        self.count = queue.count
+        self._queue, self._processes, self._boards, self._owner = queue, processes, boards, owner
 
-    def submit(
-        self, function: Callable[..., Result], *arguments: Any, **named: Any
-    ) -> Future[Result]:
-        """Cancelling the future stops the job, even one that is running."""
-        future: Future[Result] = Future()
-
-        def dispatch() -> None:
-            try:
-                scheduled = self._working_pool().schedule(function, arguments, named)
-            except (RuntimeError, OSError) as error:
-                future.set_exception(error)
-                return
-            future.add_done_callback(lambda _: scheduled.cancel())
-            scheduled.add_done_callback(partial(_pass_on, future))
-
-        self._dispatcher.submit(dispatch)
-        return future
+    def submit(self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
+        """One job of a batch. Cancelling the future stops the job, even one that is running."""
+        return self._enqueue(partial(function, *arguments), in_batch=True)
 
     def start(self, function: Callable[..., Result], *arguments: Any) -> Job[Any, Result]:
-        """As `submit`, for a function that takes a `report` callback for its progress."""
-        board: Noticeboard[Any] = Noticeboard(Path(self._boards.name, secrets.token_hex(8)))
-        future = self.submit(function, *arguments, report=board)
+        """A single job, which takes a `report` callback for its progress. Someone is waiting."""
+        board: Noticeboard[Any] = Noticeboard(self._boards / secrets.token_hex(8))
+        future = self._enqueue(partial(function, *arguments, report=board), in_batch=False)
         future.add_done_callback(lambda _: board.path.unlink(missing_ok=True))
         return Job(future, board)
 
+    def _enqueue(self, call: Callable[[], Result], *, in_batch: bool) -> Future[Result]:
+        return self._queue.add(self._owner, partial(self._processes.run, call), in_batch=in_batch)
+
+
+class Workers(Lane):
+    """Runs jobs one to a process. It is itself the lane of this machine's own user."""
+
+    def __init__(self, count: int | None = None) -> None:
+        queue = FairQueue(count or math.ceil(Limits.from_environment().workers))
+        self._folder = tempfile.TemporaryDirectory(prefix="hopscope-")
+        super().__init__(queue, Processes(queue.processes), Path(self._folder.name), None)
+
+    def lane(self, owner: Hashable) -> Lane:
+        return Lane(self._queue, self._processes, self._boards, owner)
+
     def close(self) -> None:
-        self._dispatcher.shutdown()
-        if self._pool is not None:
-            self._pool.stop()
-            self._pool.join()
-        self._boards.cleanup()
-
-    def _working_pool(self) -> ProcessPool:
-        """The pool, or a new one if a dying worker has broken it."""
-        if self._pool is None or not self._pool.active:
-            # Forking a process that has imported torch replaces a cancelled worker in a moment.
-            can_fork = "forkserver" in multiprocessing.get_all_start_methods()
-            context: Any = multiprocessing.get_context("forkserver" if can_fork else "spawn")
-            context.set_forkserver_preload(_PRELOAD)
-            self._pool = ProcessPool(
-                self.count, initializer=_start_worker, initargs=[dict(os.environ)], context=context
-            )
-            self._pool.schedule(os.getpid)
-        return self._pool
-
-
-def _pass_on(future: Future[Result], finished: Future[Any]) -> None:
-    with suppress(InvalidStateError, CancelledError):
-        if error := finished.exception():
-            future.set_exception(error)
-        else:
-            future.set_result(finished.result())
-
-
-def _start_worker(environment: dict[str, str]) -> None:
-    # A fork server keeps the environment that it was first started with.
-    os.environ.update(environment)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    for module in _PRELOAD:
-        import_module(module)
-
-
-def _exit_with_parent() -> None:
-    """A server that is killed outright cannot stop its workers, so they watch it."""
-    parent = multiprocessing.parent_process()
-    if parent is not None:
-        parent.join()
-        os._exit(1)
+        self._queue.cancel_waiting()
+        self._processes.close()
+        self._folder.cleanup()

@@ -95,7 +95,8 @@ def test_one_visitor_cannot_list_or_open_anothers_work(workers):
     desks = Desks(lambda: workers)
     first, second = settled(desks.of("first secret")), settled(desks.of("second secret"))
     assert first.run.graph.dataset == "karate"
-    entry = first.bookmarks.run_entry
+    first.edit(AddEdge("4", "33"))
+    entry = first.bookmarks.graph_entry
     assert entry not in [one.id for one in second.library.entries()]
     for entry_id in (entry, f"../{entry}"):
         with pytest.raises(UserError, match="not in your library"):
