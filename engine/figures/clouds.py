@@ -41,7 +41,7 @@ def cloud(scene: Scene, rows: Ints, points: Floats, axes: Sequence[str]) -> go.F
         textfont_size=10,
         hovertemplate="%{text}<extra></extra>",
     )
-    figure = styled(go.Figure(trace.update(marker=_colours(scene.nodes.fill, rows))), 440)
+    figure = styled(go.Figure(trace.update(marker=marker_colours(scene.nodes.fill, rows))), 440)
     bare = {"showticklabels": False, "zeroline": False, "showgrid": True, "gridcolor": _FAINT}
     titled = {
         f"{axis}axis": bare | {"title": title} for axis, title in zip("xyz", axes, strict=False)
@@ -98,7 +98,7 @@ def aligned(points: Floats, reference: Floats) -> Floats:
     return points @ linalg.orthogonal_procrustes(points[both], reference[both])[0]
 
 
-def _colours(fill: Colouring | None, rows: Ints) -> dict[str, object]:
+def marker_colours(fill: Colouring | None, rows: Ints) -> dict[str, object]:
     if fill is None:
         return {"color": ACCENT}
     if isinstance(fill, ByClass):

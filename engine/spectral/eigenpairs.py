@@ -3,8 +3,9 @@
 Asked for a whole disconnected graph, ARPACK silently misses copies of the eigenvalue 0.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -22,6 +23,23 @@ _DENSE_UP_TO_NODES = 1000
 _FACTORISED_UP_TO_STEPS = 2e9
 _SHIFT = 1e-6
 _BOOST_DEGREE = 8
+_PRODUCTS_A_PAIR = 6
+"""Roughly what ARPACK needs."""
+_PRODUCTS_BETWEEN_REPORTS = 20
+
+
+@dataclass(frozen=True)
+class Solving:
+    """Where large components are solved, and who is told the share of the work that is done."""
+
+    device: str = "cpu"
+    report: Callable[[float], None] = lambda _share: None
+
+    def part(self, start: float, end: float) -> "Solving":
+        return replace(self, report=lambda share: self.report(start + (end - start) * share))
+
+
+QUIETLY = Solving()
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +54,9 @@ class Eigenpairs:
     """Shape (components, size, pairs), of unit length."""
 
 
-def lowest_eigenpairs(laplacian: sparse.csr_array, count: int) -> Iterator[Eigenpairs]:
+def lowest_eigenpairs(
+    laplacian: sparse.csr_array, count: int, solving: Solving = QUIETLY
+) -> Iterator[Eigenpairs]:
     """The `count` lowest pairs of each component, repeats included; all of a smaller one's.
 
     The eigenvalues must lie from 0 to 2.
@@ -48,27 +68,33 @@ def lowest_eigenpairs(laplacian: sparse.csr_array, count: int) -> Iterator[Eigen
     sizes, starts, totals = np.unique(size_of_own[order], return_index=True, return_counts=True)
     for size, start, total in zip(sizes, starts, totals, strict=True):
         span = slice(start, start + total)
-        values, vectors = _solve_blocks(grouped[span, span], size, min(count, size))
+        part = solving.part(span.start / len(order), span.stop / len(order))
+        values, vectors = _solve_blocks(grouped[span, span], size, min(count, size), part)
         yield Eigenpairs(order[span].reshape(-1, size), values, _with_stable_signs(vectors))
 
 
-def _solve_blocks(blocks: sparse.csr_array, size: int, count: int) -> tuple[Floats, Floats]:
+def _solve_blocks(
+    blocks: sparse.csr_array, size: int, count: int, solving: Solving
+) -> tuple[Floats, Floats]:
     if size <= _BATCHED_UP_TO_NODES:
         entries = blocks.tocoo()
         dense = np.zeros((blocks.shape[0], size))
         dense[entries.row, entries.col % size] = entries.data
         values, vectors = np.linalg.eigh(dense.reshape(-1, size, size))
         return values[:, :count], vectors[:, :, :count]
-    spans = (slice(start, start + size) for start in range(0, blocks.shape[0], size))
-    solved = [_solve_component(_ByContent(blocks[span, span]), count) for span in spans]
+    total, solved = blocks.shape[0], []
+    for start in range(0, total, size):
+        span, part = slice(start, start + size), solving.part(start / total, (start + size) / total)
+        solved.append(_solve_component(_ByContent(blocks[span, span], part), count, solving.device))
+        part.report(1)
     return np.stack([pair[0] for pair in solved]), np.stack([pair[1] for pair in solved])
 
 
 class _ByContent:
-    """A matrix as a cache key."""
+    """A matrix as a cache key, whoever waits for it."""
 
-    def __init__(self, matrix: sparse.csr_array) -> None:
-        self.matrix = matrix.sorted_indices()
+    def __init__(self, matrix: sparse.csr_array, solving: Solving) -> None:
+        self.matrix, self.solving = matrix.sorted_indices(), solving
         parts = (self.matrix.indptr, self.matrix.indices, self.matrix.data)
         self._content = b"".join(part.tobytes() for part in parts)
 
@@ -81,14 +107,35 @@ class _ByContent:
 
 # An explainer asks for the same graph at each of its hundreds of steps.
 @lru_cache(maxsize=4)
-def _solve_component(component: _ByContent, count: int) -> tuple[Floats, Floats]:
-    laplacian = component.matrix
+def _solve_component(component: _ByContent, count: int, device: str) -> tuple[Floats, Floats]:
+    laplacian, solving = component.matrix, component.solving
     if laplacian.shape[0] <= max(_DENSE_UP_TO_NODES, 4 * count):
         return linalg.eigh(laplacian.toarray(), subset_by_index=(0, count - 1))
-    vectors = _top_eigenvectors(_reversed_spectrum(laplacian, count), count)
+    if device != "cpu":
+        # Only this branch needs torch, which takes seconds to import.
+        from engine.spectral.subspace import lowest_by_blocks
+
+        if found := lowest_by_blocks(laplacian, count, device, solving.report):
+            return found
+    operator = _reporting(_reversed_spectrum(laplacian, count), count, solving)
+    vectors = _top_eigenvectors(operator, count)
     values = np.einsum("nk,nk->k", vectors, laplacian @ vectors)
     order = np.argsort(values, kind="stable")
     return values[order], vectors[:, order]
+
+
+def _reporting(
+    operator: sparse_linalg.LinearOperator, count: int, solving: Solving
+) -> sparse_linalg.LinearOperator:
+    """ARPACK does not say how far it is, so the share nears 1 as its products mount up."""
+    products = itertools.count()
+
+    def multiply(vector: Floats) -> Floats:
+        if (done := next(products)) % _PRODUCTS_BETWEEN_REPORTS == 0:
+            solving.report(1 - 0.5 ** (done / (_PRODUCTS_A_PAIR * count)))
+        return operator @ vector
+
+    return sparse_linalg.LinearOperator(operator.shape, multiply, dtype=np.float64)
 
 
 def _reversed_spectrum(laplacian: sparse.csr_array, count: int) -> sparse_linalg.LinearOperator:

@@ -10,7 +10,7 @@ from scipy.sparse import csgraph
 
 from engine.errors import UserError
 from engine.graphs.arrays import Floats, Ints
-from engine.spectral.eigenpairs import TIE, lowest_eigenpairs
+from engine.spectral.eigenpairs import QUIETLY, TIE, Solving, lowest_eigenpairs
 from engine.spectral.laplacian import Kind, degrees_of, laplacian_of
 
 _MOST_ENTRIES = 40_000_000
@@ -56,7 +56,9 @@ class Spectrum:
         return self.vectors.power(2).T @ self.mass
 
 
-def lowest_spectrum(adjacency: sparse.csr_array, count: int, kind: Kind = "normalised") -> Spectrum:
+def lowest_spectrum(
+    adjacency: sparse.csr_array, count: int, kind: Kind = "normalised", solving: Solving = QUIETLY
+) -> Spectrum:
     """The `count` lowest eigenpairs, or all if there are fewer."""
     size, degrees = adjacency.shape[0], degrees_of(adjacency)
     if size == 0:
@@ -69,7 +71,7 @@ def lowest_spectrum(adjacency: sparse.csr_array, count: int, kind: Kind = "norma
     taken = components - 1 if (adjacency.data > 0).all() else 0
     each = max(min(count, size) - taken, 1)
     _require_room(np.bincount(component), each)
-    values, vectors = _merged(laplacian, each, count)
+    values, vectors = _merged(laplacian, each, count, solving)
     mass = np.where(degrees > 0, degrees, 1) if kind == "random-walk" else np.ones(size)
     if kind == "random-walk":
         vectors = sparse.diags_array(mass**-0.5) @ vectors
@@ -85,10 +87,12 @@ def _require_room(sizes: Ints, each: int) -> None:
         )
 
 
-def _merged(laplacian: sparse.csr_array, each: int, count: int) -> tuple[Floats, sparse.csc_array]:
+def _merged(
+    laplacian: sparse.csr_array, each: int, count: int, solving: Solving
+) -> tuple[Floats, sparse.csc_array]:
     """The lowest `count` among every component's lowest `each`."""
     values, blocks = [], []
-    for pairs in reversed(list(lowest_eigenpairs(laplacian, each))):
+    for pairs in reversed(list(lowest_eigenpairs(laplacian, each, solving))):
         _, size, found = pairs.vectors.shape
         rows = np.repeat(pairs.nodes, found, axis=0).ravel()
         entries = (pairs.vectors.mT.ravel(), rows, np.arange(0, len(rows) + 1, size))

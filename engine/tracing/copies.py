@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from engine.graphs.record import Graph
-from engine.models.tensors import ADDED, Copies
+from engine.models.tensors import ADDED, Copies, GraphTensors
 from engine.tracing.recorder import LayerCall
 
 
@@ -25,6 +25,11 @@ def copies_holding(row: int, calls: list[LayerCall], graph: Graph) -> list[Copy]
         own_first = copies.change == "round node"
         members.sort(key=lambda member: (rows[member] == row) != own_first)
     return [Copy(member, _name(copies, rows[member], graph)) for member in members]
+
+
+def copy_names(bag: GraphTensors, graph: Graph) -> list[str]:
+    assert bag.copies is not None
+    return [_name(bag.copies, row, graph) for row in bag.copies.rows.tolist()]
 
 
 def _name(copies: Copies, row: int, graph: Graph) -> str:

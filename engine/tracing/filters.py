@@ -52,20 +52,20 @@ def is_filter(settings: Settings) -> bool:
 
 def learned_filter(predictor: Predictor, index: int, row: int) -> LearnedFilter:
     layer, in_width, graph = _layer_calls(predictor)[index]
-    frequencies = torch.linspace(0, 2**0.5, 161).square()
+    frequencies = torch.linspace(0, 2**0.5, 161, device=predictor.device).square()
     gains, loop_weight, note = response(layer, frequencies)
     strength = gains.square().mean(dim=0)
     outputs = strength.amax(dim=0).argsort(descending=True, stable=True)[:_MOST_CURVES]
     inputs = strength.argmax(dim=0)[outputs]
-    silence = torch.zeros(graph.node_count, in_width)
+    silence = frequencies.new_zeros(graph.node_count, in_width)
     impulse = silence.clone()
     impulse[row, inputs[0]] = 1
     footprint = (layer(impulse, graph) - layer(silence, graph))[:, outputs[0]]
     return LearnedFilter(
-        frequencies.numpy(),
-        gains[:, inputs, outputs].t().numpy(),
-        torch.stack([inputs, outputs], dim=1).numpy(),
-        footprint[: predictor.graph.node_count].numpy(),
+        frequencies.cpu().numpy(),
+        gains[:, inputs, outputs].t().cpu().numpy(),
+        torch.stack([inputs, outputs], dim=1).cpu().numpy(),
+        footprint[: predictor.graph.node_count].cpu().numpy(),
         _adjacency(
             graph.looped if isinstance(layer, GCNLayer) else layer.wiring(graph), loop_weight
         ),
@@ -81,8 +81,8 @@ def response(layer: Layer, frequencies: Tensor) -> tuple[Tensor, float, str]:
             note = "A GCN learns only a factor for each path: the shape 1 − λ is fixed."
             return torch.einsum("f,oi->fio", 1 - frequencies, layer.conv.lin.weight), 0, note
         case ChebLayer():
-            terms = chebyshev.chebvander(frequencies.numpy() - 1, layer.weight.shape[1] - 1)
-            return torch.einsum("fk,iko->fio", torch.tensor(terms).float(), layer.weight), 0, ""
+            terms = chebyshev.chebvander(frequencies.cpu().numpy() - 1, layer.weight.shape[1] - 1)
+            return torch.einsum("fk,iko->fio", frequencies.new_tensor(terms), layer.weight), 0, ""
         case SpectralLayer():
             curves = layer.bands(frequencies) @ layer.band_gains + layer.flat_gain
             kept = layer.eigenbasis.options.eigenvectors
@@ -96,11 +96,11 @@ def response(layer: Layer, frequencies: Tensor) -> tuple[Tensor, float, str]:
 
 
 def _lanczos_response(layer: LanczosLayer, values: Tensor) -> tuple[Tensor, float, str]:
-    short = values.unsqueeze(1) ** torch.arange(1, layer.short_weight.shape[1] + 1)
+    short = values.unsqueeze(1) ** values.new_tensor(range(1, layer.short_weight.shape[1] + 1))
     note = "Long scales act through the Lanczos approximation."
     long = layer.long_filter.gains(values)
     if isinstance(layer.long_filter, TridiagonalFilter):
-        long = values.unsqueeze(1) ** torch.tensor(layer.long_filter.scales)
+        long = values.unsqueeze(1) ** values.new_tensor(layer.long_filter.scales)
         note += " Their MLP is no function of λ: the footprint has it, and the curves do not."
     weight = torch.cat([layer.short_weight, layer.long_weight], dim=1)
     return torch.einsum("fk,iko->fio", torch.cat([short, long], dim=1), weight), 0, note
@@ -111,8 +111,8 @@ def _continuous_response(layer: ContinuousLayer, frequencies: Tensor) -> tuple[T
     options, half_rate = layer.options, layer.rate / 2
     follows_code = options.equation == "code"
     decay = -half_rate * frequencies if follows_code else half_rate * (2 - frequencies) - 1
-    mixing = torch.zeros(layer.width, layer.width) if layer.mixing is None else layer.mixing()
-    source = torch.eye(layer.width)
+    source = torch.eye(layer.width, device=frequencies.device)
+    mixing = 0 * source if layer.mixing is None else layer.mixing()
     state, steps = (
         source.repeat(len(frequencies), 1, 1),
         math.ceil(options.time / options.time_step),
@@ -145,6 +145,6 @@ def _layer_calls(predictor: Predictor) -> list[tuple[Layer, int, GraphTensors]]:
 
 
 def _adjacency(graph: GraphTensors, loop_weight: float) -> sparse.csr_array:
-    entries = (graph.edge_weight.double().numpy(), tuple(graph.edge_index.numpy()))
+    entries = (graph.edge_weight.double().cpu().numpy(), tuple(graph.edge_index.cpu().numpy()))
     arcs = sparse.csr_array(entries, shape=(graph.node_count,) * 2)
     return sparse.csr_array((arcs + arcs.T) / 2 + loop_weight * sparse.eye_array(graph.node_count))

@@ -2,70 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 from torch import Tensor, nn
 
 from engine.errors import UserError
-from engine.graphs.arrays import Floats, Ints
 from engine.models.layer import Finish
 from engine.models.quantities import Given, Opaque, Quantity, as_array, spread
 from engine.models.stack import Block
 from engine.models.update import Carry, Described, Pass, Sender, bias, through
-from engine.tracing.recorder import Exchange, LayerCall
+from engine.tracing.gathering import Delivery, Update, gathering
+from engine.tracing.recorder import Exchange, LayerCall, Passes
 
-MOST_MESSAGES = 6
-"""A node with more shows one fewer than this, and all others as one term."""
 _ROUNDS_AS_SENT = 3
-
-Passes = dict[nn.Module, list[Pass]]
-
-
-@dataclass(frozen=True, eq=False)
-class Delivery:
-    """One message that is shown in full."""
-
-    slot: int
-    arc: int
-    coefficient: Quantity | None
-    carried: Quantity
-    notes: tuple[Quantity, ...]
-
-    @property
-    def message(self) -> Quantity:
-        return self.carried if self.coefficient is None else self.coefficient * self.carried
-
-
-@dataclass(frozen=True, eq=False)
-class Others:
-    """A hub's weaker messages: their sum, or for a maximum their largest value in each channel."""
-
-    slots: Ints
-    value: Floats
-    squares: Floats | None
-    """The sum of their squares, which a variance needs."""
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Gathered(Quantity):
-    """An aggregate. Its terms are the messages shown, strongest first."""
-
-    aggregation: str
-    letter: str
-    round_index: int
-    deliveries: tuple[Delivery, ...]
-    others: Others | None
-    winners: Ints | None
-    """For a maximum, the slot of the sender that wins each channel."""
-
-
-@dataclass(frozen=True, eq=False)
-class Update:
-    output: Quantity
-    notes: tuple[Quantity, ...]
-    gatherings: tuple[Gathered, ...]
-    """The aggregates at the node itself, in the order of their rounds."""
 
 
 class RecordedReceiver:
@@ -80,14 +28,7 @@ class RecordedReceiver:
         describers = [part for part in (holder, self._call.layer) if isinstance(part, Described)]
         result = describers[0].spell_out(self) if describers else self._from_the_record()
         output = self._finished(result, holder).named("h′_i", "new state")
-        gatherings = {
-            part.round_index: part
-            for whole in (*self._notes, output)
-            for part in parts_of(whole, within_messages=False)
-            if isinstance(part, Gathered)
-        }
-        ordered = tuple(gatherings[index] for index in sorted(gatherings))
-        return Update(output, tuple(self._notes), ordered)
+        return Update.of(output, tuple(self._notes))
 
     def gather(
         self,
@@ -105,22 +46,14 @@ class RecordedReceiver:
                 f"this model aggregates by {exchange.aggregation}."
             )
         arcs = (exchange.edge_index[1] == (at or self).slot).nonzero().flatten()
-        arcs = arcs[exchange.messages[arcs].norm(dim=1).argsort(descending=True, stable=True)]
-        sent, slots = as_array(exchange.messages[arcs]), exchange.edge_index[0, arcs].numpy()
-        count = len(arcs) if len(arcs) <= MOST_MESSAGES else MOST_MESSAGES - 1
-        ends = ("i" if at is None else "e") + letter
-        shown = [self._deliver(exchange, arc, carry, weight, ends) for arc in arcs[:count].tolist()]
-        terms = tuple(delivery.message for delivery in shown)
-        aggregation = exchange.aggregation
-        return Gathered(
-            value=_reduce(aggregation, np.vstack([*(term.value for term in terms), sent[count:]])),
-            terms=terms,
-            aggregation=aggregation,
-            letter=letter,
-            round_index=round_index % self.rounds,
-            deliveries=tuple(shown),
-            others=_others(aggregation, slots[count:], sent[count:]),
-            winners=slots[sent.argmax(axis=0)] if aggregation == "max" and len(sent) else None,
+        sent, slots = as_array(exchange.messages[arcs]), exchange.edge_index[0, arcs].cpu().numpy()
+        ends, listed = ("i" if at is None else "e") + letter, arcs.tolist()
+
+        def deliver(place: int) -> Delivery:
+            return self._deliver(exchange, listed[place], int(slots[place]), carry, weight, ends)
+
+        return gathering(
+            exchange.aggregation, sent, slots, deliver, letter, round_index % self.rounds
         )
 
     def passes(self, module: nn.Module) -> list[Pass]:
@@ -130,9 +63,9 @@ class RecordedReceiver:
         self._notes.append(quantity)
 
     def _deliver(
-        self, exchange: Exchange, arc: int, carry: Carry, weight: str, ends: str
+        self, exchange: Exchange, arc: int, slot: int, carry: Carry, weight: str, ends: str
     ) -> Delivery:
-        slot, states = int(exchange.edge_index[0, arc]), self._call.states
+        states = self._call.states
         # A hyperedge stands after the nodes, and has no state of its own.
         held = states[slot] if slot < len(states) else states.new_zeros(states.shape[1])
         outer_notes, self._notes = self._notes, []
@@ -193,28 +126,3 @@ class RecordedReceiver:
         if np.array_equal(addend, self.state.value[: len(addend)]):
             return result + Given.of("h_i", "own state, by the residual link", addend)
         return result + Given.of("s_i", "what the other copies share", addend)
-
-
-def parts_of(whole: Quantity, within_messages: bool = True) -> list[Quantity]:
-    """A quantity and all that it is made of."""
-    found: dict[Quantity, None] = {}
-    pending = [whole]
-    while pending:
-        if (current := pending.pop()) not in found:
-            found[current] = None
-            if within_messages or not isinstance(current, Gathered):
-                pending.extend(current.terms)
-    return list(found)
-
-
-def _reduce(aggregation: str, values: Floats) -> Floats:
-    if len(values) == 0 or aggregation in ("sum", "mean"):
-        return values.sum(axis=0)
-    return values.max(axis=0) if aggregation == "max" else values.var(axis=0)
-
-
-def _others(aggregation: str, slots: Ints, values: Floats) -> Others | None:
-    if len(slots) == 0:
-        return None
-    value = values.max(axis=0) if aggregation == "max" else values.sum(axis=0)
-    return Others(slots, value, (values**2).sum(axis=0) if aggregation == "var" else None)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, fields, replace
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -15,9 +15,13 @@ from engine.models.layer import Finish, Layer, message_passers
 from engine.models.pooling import Selection
 from engine.models.sparse import Features, to_dense
 from engine.models.stack import Block
-from engine.models.tensors import GraphTensors
+from engine.models.tensors import Copies, GraphTensors
 from engine.models.terms import Term
+from engine.models.update import Pass
 from engine.training.inputs import Inputs
+
+Passes = dict[nn.Module, list[Pass]]
+_Record = TypeVar("_Record", "Exchange", "NamedTerm", "LayerCall", GraphTensors, Copies)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +66,8 @@ class LayerCall:
 def record(network: nn.Module, inputs: Inputs) -> list[LayerCall]:
     """Run the network on the plain path, and give its layers' calls in order.
 
-    Calls on the graphs inside nodes are left out: they stay on the fast path.
+    Calls on the graphs inside nodes are left out: they stay on the fast path. The tensors stay on
+    the network's device, and no hook reads one back.
     """
     listener = _Listener(network)
     hook_for: dict[type[nn.Module], Callable[..., None]] = {
@@ -83,6 +88,20 @@ def record(network: nn.Module, inputs: Inputs) -> list[LayerCall]:
             hooks.enter_context(conv.register_aggregate_forward_hook(listener.after_aggregate))
         network(inputs.features, replace(inputs.graph, plain=True))
     return listener.calls
+
+
+def on_host(record: _Record) -> _Record:
+    """With its tensors copied to the CPU at once, for code that reads them bit by bit."""
+
+    def moved(value: Any) -> Any:
+        if isinstance(value, list):
+            return [moved(one) for one in value]
+        if isinstance(value, Exchange | NamedTerm | GraphTensors | Copies):
+            return on_host(value)
+        return value.cpu() if isinstance(value, Tensor) else value
+
+    names = (part.name for part in fields(record) if part.init)
+    return replace(record, **{name: moved(getattr(record, name)) for name in names})
 
 
 class _Listener:
@@ -112,7 +131,8 @@ class _Listener:
         coefficients, messages = self._coefficients, self._messages
         if aggregation == "mean":
             target = self._edge_index[1]
-            counts = torch.bincount(target)[target].unsqueeze(1)
+            counts = target.new_zeros(len(aggregate)).index_add_(0, target, torch.ones_like(target))
+            counts = counts[target].unsqueeze(1)
             coefficients, messages = coefficients / counts, messages / counts
         self._exchanges.append(
             Exchange(self._edge_index, coefficients, messages, aggregation, aggregate.clone())

@@ -12,7 +12,7 @@ from engine.graphs.arrays import Floats, Ints
 from engine.graphs.record import Graph
 from engine.models.tensors import ADDED
 from engine.tracing.copies import Copy, copies_holding
-from engine.tracing.recorder import record
+from engine.tracing.recorder import on_host, record
 from engine.tracing.rounds import Round, rounds_of
 from engine.tracing.traffic import Traffic, traffic_of
 from engine.training.predictor import Predictor, ReceptiveField
@@ -84,7 +84,7 @@ def trace_node(predictor: Predictor, target: Target, copy: int | None = None) ->
         raise UserError("Name the node to trace.")
     row = holder.node_row(target.node)
     field = predictor.field_round(holder, np.array([row]))
-    calls = record(predictor.network(), field.inputs)
+    calls = [on_host(call) for call in record(predictor.network(), field.inputs)]
     copies = copies_holding(row, calls, holder)
     shown = _chosen_copy(copies, copy)
     rounds = rounds_of(calls, row, None if shown is None else copies[shown].member)

@@ -26,7 +26,7 @@ VIEWS = {
     ],
     "embeddings": [
         {"view": "Map", "dimensions": "3-D"},
-        {"view": "Training"},
+        *({"view": "Training", "dimensions": name} for name in ("3-D", "2-D")),
         *({"view": "Over-smoothing", "study": name} for name in ("Averaging alone", "This model")),
     ],
 }

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.spectral import eigenpairs
-from engine.spectral.eigenpairs import lowest_eigenpairs
+from engine.spectral.eigenpairs import Solving, lowest_eigenpairs
 from engine.spectral.laplacian import normalised_laplacian
 
 
@@ -44,6 +44,16 @@ def test_the_sparse_solver_finds_every_repeat(monkeypatch, graph, factorised_up_
     monkeypatch.setattr(eigenpairs, "_FACTORISED_UP_TO_STEPS", factorised_up_to)
     eigenpairs._solve_component.cache_clear()
     assert_matches_a_dense_solve(nx.disjoint_union(graph, nx.path_graph(3)), 14)
+
+
+def test_progress_climbs_through_the_components(monkeypatch):
+    monkeypatch.setattr(eigenpairs, "_DENSE_UP_TO_NODES", 0)
+    graph = nx.disjoint_union(*(nx.barabasi_albert_graph(size, 3, seed=0) for size in (300, 400)))
+    shares = []
+    list(lowest_eigenpairs(laplacian_of(graph), 8, Solving(report=shares.append)))
+    assert shares == sorted(shares)
+    assert (shares[0], shares[-1]) == (0, 1)
+    assert np.diff(shares).max() < 0.25
 
 
 def test_signs_do_not_depend_on_node_order():

@@ -3,8 +3,8 @@
 import { loudest } from "../parts.js";
 
 export class Sheet {
-  constructor({ title, node, quantities, output, gatherings, channels }, everyone) {
-    Object.assign(this, { title, node, channels, everyone });
+  constructor({ title, node, quantities, output, gatherings, channels, remark }, everyone) {
+    Object.assign(this, { title, node, channels, remark, everyone });
     this.quantities = quantities.map((one) => ({ ...one }));
     for (const one of this.quantities) one.terms = one.terms.map((place) => this.quantities[place]);
     this.output = this.quantities[output];
@@ -31,7 +31,7 @@ export class Sheet {
 
   tellingChannel(line) {
     const { value } = line;
-    return line === this.output && this.channels.outputs ? value.indexOf(Math.max(...value)) : loudest(value);
+    return this.#givesOutputs(line) ? value.indexOf(Math.max(...value)) : loudest(value);
   }
 
   /** The user's own name for a channel, where there is one. */
@@ -39,8 +39,11 @@ export class Sheet {
     const names = this.channels[kindOfChannels(quantity)];
     if (names) return names[channel];
     const { outputs } = this.channels;
-    const isOutput = this.lineOf(quantity) === this.output && quantity.value.length === outputs?.length;
-    return isOutput ? outputs[channel] : null;
+    return this.#givesOutputs(this.lineOf(quantity)) && quantity.value.length === outputs.length ? outputs[channel] : null;
+  }
+
+  #givesOutputs(line) {
+    return Boolean(this.channels.outputs) && (line === this.output || line.title === "scores");
   }
 }
 

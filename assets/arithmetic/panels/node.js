@@ -45,7 +45,7 @@ export class Panel {
   }
 
   #chooseLayer(place) {
-    const own = (cue) => cue.sheet === place && ["gather", "update"].includes(cue.phase);
+    const own = (cue) => cue.sheet === place && ["gather", "aggregate", "update", "result"].includes(cue.phase);
     this.link.seek(this.cues.findIndex(own));
     this.#open(this.sheets[place], this.sheets[place].opening());
   }
@@ -75,7 +75,9 @@ export class Panel {
   #controls() {
     const { sheets, sheet, line, channel } = this;
     const titles = sheets.map(({ title }) => title);
-    const brief = titles.map((title, place) => (place && titles.length > 2 ? title.replace(/^Layer /, "") : title));
+    const kind = (title) => title?.replace(/[\d.]+$/, "");
+    const follows = (title, place) => titles.length > 3 && kind(title) === kind(titles[place - 1]);
+    const brief = titles.map((title, place) => (follows(title, place) ? title.slice(kind(title).length) : title));
     const unfold = (depth) => {
       this.#depth = depth;
       this.#draw(false);

@@ -40,7 +40,7 @@ class Frame:
 
 
 def training_job(
-    run: Run, graph: Graph, rows: Ints, title: str, method: Method, report: Report
+    run: Run, graph: Graph, rows: Ints, title: str, method: Method, dimensions: int, report: Report
 ) -> list[Frame]:
     """Works back from the kept weights, aligning each frame with the one after it."""
     stages = list(through_training(Predictor(run, graph)).items())
@@ -56,9 +56,9 @@ def training_job(
         if states is None:
             continue  # Pooling had dropped all of these nodes.
         if method == "t-SNE" and suits_tsne(states):
-            points = tsne(states, 2, report_share, later)
+            points = tsne(states, dimensions, report_share, later)
         else:
-            points = principal_components(states, 2)[0]
+            points = principal_components(states, dimensions)[0]
         points = points - np.nanmean(points, axis=0)
         later = points if later is None else aligned(points, later)
         caption = epoch_caption(epoch, is_kept=done == 0)

@@ -15,12 +15,16 @@ from engine.errors import UserError
 from engine.figures.wire import Json
 from engine.graphs.arrays import Ints
 from engine.graphs.record import Graph
+from engine.models.architectures.nested import Nested
 from engine.models.layer import Layer
 from engine.models.sparse import to_dense
+from engine.models.stack import Stack
 from engine.models.tensors import ADDED, FIRST_HYPEREDGE
 from engine.models.update import Pass
-from engine.tracing.receiver import Passes, RecordedReceiver, Update
-from engine.tracing.recorder import LayerCall, record
+from engine.tracing.ending.answer import head_of
+from engine.tracing.gathering import Update
+from engine.tracing.receiver import RecordedReceiver
+from engine.tracing.recorder import LayerCall, Passes, record
 from engine.tracing.rounds import titles_of
 from engine.training.predictor import Predictor, ReceptiveField
 
@@ -61,6 +65,7 @@ class Computation:
     field: ReceptiveField
     network: nn.Module
     stages: tuple[Stage, ...]
+    passes: Passes
     output_names: tuple[str, ...] | None
     """The names of the last layer's channels, where that layer gives the outputs itself."""
 
@@ -102,8 +107,11 @@ def compute(predictor: Predictor, holder: Graph, rows: Ints) -> Computation:
         for title, call, passes in zip(titles_of(calls), calls, _windows(log, calls), strict=True)
     )
     names = predictor.run.objective.names
-    direct = predictor.task.name == "node" and getattr(network, "head", True) is None
-    return Computation(predictor, field, network, stages, names if direct else None)
+    direct = predictor.task.name == "node" and isinstance(network, Stack | Nested)
+    direct = direct and head_of(network) is None
+    return Computation(
+        predictor, field, network, stages, _by_module(log), names if direct else None
+    )
 
 
 @lru_cache(maxsize=1)
@@ -150,7 +158,11 @@ def _windows(log: list[tuple[nn.Module, Pass]], calls: list[LayerCall]) -> Itera
         # A layer that is used again has parts whose later calls belong to the next step.
         own = set(call.layer.modules())
         later = (entry for entry in log[end + 1 : after] if entry[0] not in own)
-        passes = defaultdict(list)
-        for module, one in (*log[before + 1 : end + 1], *later):
-            passes[module].append(one)
-        yield passes
+        yield _by_module([*log[before + 1 : end + 1], *later])
+
+
+def _by_module(log: list[tuple[nn.Module, Pass]]) -> Passes:
+    passes = defaultdict(list)
+    for module, one in log:
+        passes[module].append(one)
+    return passes

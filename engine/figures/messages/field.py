@@ -81,7 +81,7 @@ def reach_note(subject: Subject) -> str:
         return "This model passes no messages along edges: it filters the whole graph at once."
     for stage in subject.visits:
         if stage.call.kept_rows is not None and subject.row not in stage.call.kept_rows:
-            return f"Pooling drops {name} after “{stage.title}”, so its story ends there."
+            return f"Pooling drops {name} after “{stage.title}”, so no later layer has it."
     if subject.copies:
         return "This model works on altered copies of the graph, and these are one copy’s numbers."
     if subject.reaches_everywhere:

@@ -18,7 +18,7 @@ from engine.graphs.arrays import Floats, Ints
 from engine.models.architectures.subgraph_bag import SubgraphBag
 from engine.models.layer import message_passers
 from engine.models.quantities import Mapped, as_array
-from engine.tracing.receiver import Gathered, Update, parts_of
+from engine.tracing.gathering import Gathered, Update, parts_of
 
 MOST_ROWS = 12
 _MOST_CHANNELS = 8

@@ -1,13 +1,14 @@
-"""One node's story: its receptive field, then transform, gather, weigh, aggregate and update."""
+"""One node's story: its receptive field, each layer's update, and what makes the answer."""
 
 from __future__ import annotations
 
 from engine.figures.animation import Animation, Step
+from engine.figures.messages.ending import Ending
 from engine.figures.messages.field import Field, reach_note
 from engine.figures.messages.story import Story
 from engine.figures.messages.subject import Subject
 from engine.figures.messages.view import View
-from engine.figures.messages.worksheet import worksheet
+from engine.figures.messages.worksheet import layer_sheet
 from engine.figures.wire import Json
 
 _MOST_LIT_AS_GLOBAL = 300
@@ -24,8 +25,14 @@ def one_node(subject: Subject) -> View:
         for beat in Story(subject, stage, rounds, update).beats():
             steps.append(beat.step)
             cues.append({"sheet": len(sheets), "phase": beat.phase, "gathering": beat.gathering})
-        sheets.append(worksheet(computation, stage, slot, update))
-    if computation.stages[-1] in subject.shown_visits:
+        sheets.append(layer_sheet(computation, stage, slot, update))
+    if subject.shows_last_layer:
+        ending = Ending(subject)
+        for step, sheet in ending.before_the_head():
+            steps.append(step)
+            cues.append({"sheet": len(sheets), "phase": "aggregate"})
+            sheets.append(sheet)
+        sheets += filter(None, [ending.answer()])
         steps.append(Step(subject.verdict, 1.2, *field.at_rest()))
         cues.append({"sheet": len(sheets) - 1, "phase": "result"})
     everyone = subject.graph.node_ids[:_MOST_LIT_AS_GLOBAL]

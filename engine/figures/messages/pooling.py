@@ -19,6 +19,7 @@ from engine.models.architectures.diffpool import DiffPool
 from engine.models.architectures.sagpool import SAGPool
 from engine.models.architectures.sortpool import SortPool
 from engine.models.quantities import as_array
+from engine.tracing.ending.clusters import shares_by_level
 
 _MOST_ROWS = 200
 _LONGEST_LINE = 10
@@ -85,12 +86,10 @@ def _lining_up(subject: Subject, positions: Floats) -> Level:
 
 
 def _merging(subject: Subject, network: DiffPool, positions: Floats) -> Iterator[Level]:
-    last = subject.local.stages[-1]
-    coarser = (last.passes[one][0].output[0].softmax(dim=1) for one in network.coarse_assigners)
     rows, edges = np.arange(len(positions)), EdgeStyle()
     names = [subject.party(row)["name"] for row in rows.tolist()]
     item_of_node, places = rows, positions
-    for number, shares in enumerate(map(as_array, (last.call.output, *coarser)), start=1):
+    for number, shares in enumerate(shares_by_level(network, subject.local.passes), start=1):
         title, clusters = (
             f"Level {number}",
             tuple(f"cluster {n + 1}" for n in range(shares.shape[1])),

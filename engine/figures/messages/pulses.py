@@ -10,7 +10,7 @@ from engine.figures.palette import ByAmount
 from engine.figures.style import EdgeStyle
 from engine.graphs.arrays import Ints
 from engine.models.tensors import ADDED
-from engine.tracing.receiver import Update, parts_of
+from engine.tracing.gathering import Update, parts_of
 from engine.tracing.traffic import Traffic
 
 MOST_PULSES = 1200

@@ -18,7 +18,7 @@ from engine.figures.style import NodeStyle
 from engine.graphs.arrays import Floats, Ints
 from engine.models.quantities import Given, as_array
 from engine.models.tensors import ADDED
-from engine.tracing.receiver import Delivery, Gathered, Update
+from engine.tracing.gathering import Delivery, Gathered, Update
 from engine.tracing.rounds import Round
 from engine.tracing.traffic import traffic_of
 

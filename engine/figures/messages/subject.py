@@ -83,9 +83,9 @@ class Subject:
 
     @cached_property
     def local(self) -> Computation:
-        """The pass on the node's receptive field."""
+        """The pass on the node's receptive field or, where a readout follows, on its graph."""
         rows = np.array([self.row])
-        if self.predictor.reach is not None:
+        if self.predictor.reach is not None and self.predictor.task.name != "graph":
             return compute(self.predictor, self.graph, rows)
         field = self.predictor.field_round(self.graph, rows)
         return replace(whole_pass(self.predictor, self.member), field=field)
@@ -137,6 +137,10 @@ class Subject:
         return dict(list(self.visits.items())[self.first_layer :][:LAYERS_AT_ONCE])
 
     @property
+    def shows_last_layer(self) -> bool:
+        return self.first_layer + LAYERS_AT_ONCE >= len(self.visits)
+
+    @property
     def verdict(self) -> str:
         """What becomes of the node's last state."""
         predictor = self.predictor
@@ -148,6 +152,6 @@ class Subject:
             )
         if task == "graph":
             said = say_prediction(objective, predictor.predict(Target(graph=self.member)))
-            return f"Readout: all nodes’ states together predict {said}"
+            return f"Predicted for the whole graph: {said}"
         use = "its cluster" if task == "cluster" else "the predictions for its edges"
         return f"The last state of {self.name} is its embedding, which decides {use}"

@@ -1,6 +1,8 @@
-"""One node's update in one layer, as the numbers that the page unfolds."""
+"""One update, such as a node's in one layer, as the numbers that the page unfolds."""
 
 from __future__ import annotations
+
+from typing import Protocol
 
 import numpy as np
 
@@ -9,16 +11,25 @@ from engine.figures.wire import Json, numbers
 from engine.graphs.arrays import Floats
 from engine.models.quantities import Applied, Mapped, Quantity, Rescaled, Sum
 from engine.models.tensors import ADDED
-from engine.tracing.receiver import Delivery, Gathered, Update, parts_of
+from engine.tracing.gathering import Delivery, Gathered, Update, parts_of
 
 _DIGITS = 8
 _PRODUCTS_SHOWN = 4
 _MOST_OTHERS_LIT = 200
 
 
-def worksheet(computation: Computation, stage: Stage, slot: int, update: Update) -> Json:
+class Parties(Protocol):
+    """Names whoever stands in a slot."""
+
+    def party(self, slot: int) -> Json: ...
+
+    def detail(self, gathered: Gathered, delivery: Delivery) -> Json:
+        """What is said of a sender, beside its name."""
+
+
+def worksheet(title: str, parties: Parties, slot: int, update: Update) -> Json:
     """Quantities refer to earlier ones by their place in the list."""
-    writer = _Writer(computation, stage, slot)
+    writer = _Writer(parties)
     # Notes that lead up to the output come before it; the next global state comes after.
     leading = {
         *update.gatherings,
@@ -27,13 +38,19 @@ def worksheet(computation: Computation, stage: Stage, slot: int, update: Update)
     earlier = [note for note in update.notes if leading.intersection(parts_of(note))]
     for quantity in (*earlier, update.output, *update.notes):
         writer.place(quantity, None)
-    is_last = stage is computation.stages[-1]
     return {
-        "title": stage.title,
-        "node": writer.party(slot),
+        "title": title,
+        "node": parties.party(slot),
         "quantities": writer.entries,
         "output": writer.place(update.output, None),
         "gatherings": [writer.place(gathered, None) for gathered in update.gatherings],
+    }
+
+
+def layer_sheet(computation: Computation, stage: Stage, slot: int, update: Update) -> Json:
+    is_last = stage is computation.stages[-1]
+    return worksheet(stage.title, _LayerParties(computation, stage, slot), slot, update) | {
+        "remark": "the layer’s own output",
         "channels": {
             "features": stage.channels,
             "edge features": (*computation.predictor.run.encoding.edge_feature_names, "added edge"),
@@ -51,14 +68,40 @@ def exact(values: Floats) -> list[float | None]:
     return listed
 
 
-class _Writer:
+class _LayerParties:
     def __init__(self, computation: Computation, stage: Stage, slot: int) -> None:
-        self.entries: list[Json] = []
         self._computation, self._stage, self._slot = computation, stage, slot
-        self._places: dict[Quantity, int] = {}
 
     def party(self, slot: int) -> Json:
         return party(self._computation.graph, int(self._stage.rows[slot]))
+
+    def detail(self, gathered: Gathered, delivery: Delivery) -> Json:
+        if gathered.letter == "e":
+            is_own = self._stage.rows[delivery.slot] < ADDED
+            return {"detail": "hyperedge" if is_own else "and its neighbours"}
+        relation = self._relation(delivery)
+        return {
+            "detail": "itself" if delivery.slot == self._slot else relation,
+            "relation": relation,
+        }
+
+    def _relation(self, delivery: Delivery) -> str:
+        """The type of the edge on which a message arrives, for a model that reads types."""
+        graph, wiring = self._computation.graph, self._stage.call.graph
+        reads_types = "edge types" in self._computation.predictor.architecture.uses
+        if not reads_types or (edge := int(wiring.edge_rows[delivery.arc])) == ADDED:
+            return ""
+        types = graph.edge_types
+        name = "" if types is None or types.codes[edge] < 0 else types.categories[types.codes[edge]]
+        is_inverse = graph.directed and graph.edges[0, edge] != self._stage.rows[delivery.slot]
+        return f"{name or 'edge'}⁻¹" if is_inverse else name
+
+
+class _Writer:
+    def __init__(self, parties: Parties) -> None:
+        self.entries: list[Json] = []
+        self._parties = parties
+        self._places: dict[Quantity, int] = {}
 
     def place(self, quantity: Quantity, sender: Json | None) -> int:
         if quantity not in self._places:
@@ -91,25 +134,13 @@ class _Writer:
         return entry
 
     def _sender(self, gathered: Gathered, delivery: Delivery, hyperedge: Json | None) -> Json:
-        sender = self.party(delivery.slot) | {"letter": gathered.letter, "to": hyperedge}
-        sender["key"] = f"{gathered.round_index}/{delivery.arc}"
-        if gathered.letter == "e":
-            is_own = self._stage.rows[delivery.slot] < ADDED
-            return sender | {"detail": "hyperedge" if is_own else "and its neighbours"}
-        if delivery.slot == self._slot:
-            return sender | {"detail": "itself", "relation": self._relation(delivery)}
-        return sender | dict.fromkeys(("detail", "relation"), self._relation(delivery))
-
-    def _relation(self, delivery: Delivery) -> str:
-        """The type of the edge on which a message arrives, for a model that reads types."""
-        graph, wiring = self._computation.graph, self._stage.call.graph
-        reads_types = "edge types" in self._computation.predictor.architecture.uses
-        if not reads_types or (edge := int(wiring.edge_rows[delivery.arc])) == ADDED:
-            return ""
-        types = graph.edge_types
-        name = "" if types is None or types.codes[edge] < 0 else types.categories[types.codes[edge]]
-        is_inverse = graph.directed and graph.edges[0, edge] != self._stage.rows[delivery.slot]
-        return f"{name or 'edge'}⁻¹" if is_inverse else name
+        return {
+            **self._parties.party(delivery.slot),
+            **self._parties.detail(gathered, delivery),
+            "letter": gathered.letter,
+            "to": hyperedge,
+            "key": f"{gathered.round_index}/{delivery.arc}",
+        }
 
     def _gathered(self, gathered: Gathered, hyperedge: Json | None) -> Json:
         senders = [self._sender(gathered, one, hyperedge) for one in gathered.deliveries]
@@ -118,21 +149,21 @@ class _Writer:
         ):
             for quantity in (*delivery.notes, message):
                 self.place(quantity, sender)
-        others, winners = gathered.others, gathered.winners
+        others, winners, party = gathered.others, gathered.winners, self._parties.party
         return {
             "terms": [self._places[message] for message in gathered.terms],
             "senders": senders,
             "weighted": any(one.coefficient is not None for one in gathered.deliveries),
             "aggregation": gathered.aggregation,
             "letter": gathered.letter,
-            "winners": None if winners is None else [self.party(slot) for slot in winners.tolist()],
+            "winners": None if winners is None else [party(slot) for slot in winners.tolist()],
             "others": others
             and {
                 "count": len(others.slots),
                 "ids": [
                     node_id
                     for slot in others.slots[:_MOST_OTHERS_LIT].tolist()
-                    for node_id in self.party(slot)["ids"]
+                    for node_id in party(slot)["ids"]
                 ],
                 "value": exact(others.value),
                 "squares": None if others.squares is None else exact(others.squares),

@@ -20,8 +20,10 @@ from engine.figures.style import NodeStyle
 from engine.graphs.arrays import Floats, Ints
 from engine.graphs.record import Graph
 from engine.graphs.table import Categories
+from engine.spectral.eigenpairs import Solving
 from engine.spectral.laplacian import Kind, adjacency_of
 from engine.spectral.spectrum import Spectrum, lowest_spectrum
+from engine.training.device import choose_device
 
 _MOST_NODES = 200_000
 _RINGS_UP_TO_NODES = 150
@@ -93,8 +95,7 @@ class Piece:
 def spectrum_job(
     adjacency: sparse.csr_array, count: int, kind: Kind, report: Callable[[float], None]
 ) -> Spectrum:
-    report(0.1)
-    return lowest_spectrum(adjacency, count, kind)
+    return lowest_spectrum(adjacency, count, kind, Solving(choose_device().type, report))
 
 
 def subscript(number: int) -> str:

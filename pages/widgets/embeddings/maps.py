@@ -9,6 +9,7 @@ from plotly import graph_objects as go
 from engine.figures.embeddings import layers
 from engine.figures.embeddings.projection import Method, project
 from engine.figures.embeddings.replay import gliding, training_job
+from engine.figures.embeddings.replay_in_space import replay_chart
 from engine.figures.scene import Scene, Selection
 from engine.figures.training import curves
 from engine.tracing.states import INPUT, States
@@ -23,9 +24,7 @@ _LASSOS = "lassos drawn"
 
 def layer_map(subject: Subject, scene: Scene) -> Scene:
     desk, graph, rows = subject.desk, scene.graph, subject.rows
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        states, method = _chosen_states(subject, with_input=True), _chosen_method()
-        dimensions = int(switch("Dimensions", ("2-D", "3-D"), "embeddings/dimensions")[0])
+    states, method, dimensions = _chosen_map(subject, with_input=True)
     slow = method == "t-SNE" or states.values.size > _QUICK_UP_TO_NUMBERS
     recipe = (subject.recipe, states.title, method, dimensions)
     label = f"Running {method}…" if slow else None
@@ -48,19 +47,29 @@ def layer_map(subject: Subject, scene: Scene) -> Scene:
 
 
 def training_replay(subject: Subject, scene: Scene) -> Scene:
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        states, method = _chosen_states(subject, with_input=False), _chosen_method()
-    frames = subject.work(
-        training_job, "Replaying training…", states.title, method, slow=method == "t-SNE"
-    )
-    run = subject.applied.run
-    chart = curves(run.history, run.settings.task, run.objective, run.best_epoch)
+    states, method, dimensions = _chosen_map(subject, with_input=False)
+    choices = (states.title, method, dimensions)
+    frames = subject.work(training_job, "Replaying training…", *choices, slow=method == "t-SNE")
     note = (
         "Each node stands where its state put it at that epoch. Frames are scaled to fit, and "
-        "turned to match each other. Drag the bar under the graph to go through them."
+        "turned to match each other."
     )
-    show_findings(chart, "embeddings/curves", "", note)
+    if dimensions == 3:
+        chart = replay_chart(scene, subject.rows, frames)
+        show_findings(chart, "replay chart", "", f"{note} Drag to turn the map.")
+        return scene
+    run = subject.applied.run
+    chart = curves(run.history, run.settings.task, run.objective, run.best_epoch)
+    show_findings(chart, "curves chart", "", f"{note} The bar under the graph goes through them.")
     return gliding(scene, subject.rows, frames, 0.9)
+
+
+def _chosen_map(subject: Subject, with_input: bool) -> tuple[States, Method, int]:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        states = _chosen_states(subject, with_input)
+        method = switch("Projection", get_args(Method), "embeddings/method")
+        dimensions = switch("Dimensions", ("2-D", "3-D"), "embeddings/dimensions")
+    return states, method, int(dimensions[0])
 
 
 def _chosen_states(subject: Subject, with_input: bool) -> States:
@@ -76,10 +85,6 @@ def _chosen_states(subject: Subject, with_input: bool) -> States:
         label_visibility="collapsed",
     )
     return by_title[title]
-
-
-def _chosen_method() -> Method:
-    return switch("Projection", get_args(Method), "embeddings/method")
 
 
 def _show_map(subject: Subject, chart: go.Figure, dimensions: int) -> None:

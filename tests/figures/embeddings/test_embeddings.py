@@ -8,6 +8,8 @@ from engine.figures.embeddings import smoothing
 from engine.figures.embeddings.layers import nearest, states_job
 from engine.figures.embeddings.projection import project
 from engine.figures.embeddings.replay import training_job
+from engine.figures.embeddings.replay_in_space import replay_chart
+from engine.figures.scene import Scene
 from engine.graphs.datasets import load_dataset
 from engine.models.declaration import ARCHITECTURES
 from engine.spectral.laplacian import adjacency_of
@@ -78,14 +80,29 @@ def test_alignment_undoes_a_turn_or_a_mirror():
     np.testing.assert_allclose(aligned(turned, STATES), STATES, atol=1e-10)
 
 
-def test_the_replay_runs_from_the_first_weights_to_the_kept_ones():
+@pytest.mark.parametrize("dimensions", [2, 3])
+def test_the_replay_runs_from_the_first_weights_to_the_kept_ones(dimensions):
     run = quick_run(GRAPH, "gcn", epochs=30)
-    frames = training_job(run, GRAPH, ROWS, "Layer 1", "PCA", ignore)
-    kept = project(states_job(run, GRAPH, ROWS, ignore)[1].values, "PCA", 2, ignore).points
+    frames = training_job(run, GRAPH, ROWS, "Layer 1", "PCA", dimensions, ignore)
+    states = states_job(run, GRAPH, ROWS, ignore)[1].values
+    kept = project(states, "PCA", dimensions, ignore).points
     assert frames[0].caption == "Before training"
     assert frames[-1].caption.startswith(f"Epoch {run.best_epoch}:")
     assert spatial.procrustes(frames[-1].points, kept)[2] == pytest.approx(0, abs=1e-9)
     assert not np.allclose(frames[0].points, frames[-1].points, atol=0.01)
+
+
+def test_the_3d_replay_glides_in_a_line_between_the_frames_that_its_slider_names():
+    frames = training_job(quick_run(GRAPH, "gcn"), GRAPH, ROWS, "Layer 1", "PCA", 3, ignore)
+    chart = replay_chart(Scene(GRAPH), ROWS, frames)
+    shown = {
+        one.name: np.column_stack([one.data[0][axis] for axis in "xyz"]) for one in chart.frames
+    }
+    for step, frame in zip(chart.layout.sliders[0].steps, frames, strict=True):
+        assert step.label == frame.caption
+        np.testing.assert_allclose(shown[step.args[0][0]], frame.points, atol=1e-6)
+    np.testing.assert_allclose(shown["0.50"], (shown["0"] + shown["1"]) / 2, atol=1e-6)
+    assert np.abs(list(shown.values())).max() < chart.layout.scene.xaxis.range[1]
 
 
 def test_dirichlet_energy_is_the_mean_cosine_distance_over_edges():

@@ -71,7 +71,8 @@ def test_the_story_goes_hop_by_hop_and_then_through_each_layers_phases():
     reached = np.linalg.matrix_power(dense_adjacency(subject.graph) + np.eye(24), 2)[subject.row]
     assert view.animation.steps[2].nodes.rows.tolist() == np.flatnonzero(reached).tolist()
     phases = [cue["phase"] for cue in view.panel["cues"] if cue["sheet"] == 1]
-    assert phases == ["transform", "gather", "weigh", "aggregate", "update", "result"]
+    assert phases == ["transform", "gather", "weigh", "aggregate", "update"]
+    assert view.panel["sheets"][view.panel["cues"][-1]["sheet"]]["title"] == "Answer"
 
 
 @pytest.mark.parametrize(

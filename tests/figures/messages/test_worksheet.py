@@ -1,5 +1,8 @@
 """The numbers sent to the page rebuild each layer's real output, for every architecture."""
 
+from dataclasses import replace
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -7,12 +10,22 @@ from engine.figures.messages.one_node import one_node
 from engine.figures.messages.subject import Subject
 from engine.figures.messages.whole_model import whole_model
 from engine.graphs.record import Graph
+from engine.graphs.table import Numbers, Table
+from engine.models.own import OWN_MODEL
 from engine.tracing.recorder import record
 from engine.training.inputs import Inputs
 from engine.training.predictor import Predictor
+from engine.training.target import Target
 from tests.figures.messages.rebuilding import as_sent, rebuild
 from tests.models.cases import busiest_node, every_case, predictor_of
-from tests.samples import CPU, labelled_table, quick_run, random_graph, with_edge_details
+from tests.samples import (
+    CPU,
+    labelled_table,
+    quick_run,
+    random_collection,
+    random_graph,
+    with_edge_details,
+)
 from tests.workspace.test_own_model import opened
 
 LEAVES = 12
@@ -24,18 +37,44 @@ def assert_rebuilds(subject):
     inputs = predictor.task.encode(predictor.run, subject.graph, CPU)
     calls = record(predictor.network(), inputs)
     sheets = as_sent(one_node(subject).panel)["sheets"]
+    sheets, ending = sheets[: len(subject.shown_visits)], sheets[len(subject.shown_visits) :]
     assert sheets
+    assert_reaches_the_prediction(subject, ending)
     for sheet, stage in zip(sheets, subject.shown_visits, strict=True):
         call = calls[subject.local.stages.index(stage)]
         is_node = call.graph.node_rows == subject.row
         if call.graph.copies is not None:
             is_node &= call.graph.member == subject.copies[subject.copy].member
-        values = rebuild(sheet)
-        expected = call.output[is_node.nonzero().item()]
-        np.testing.assert_allclose(values[sheet["output"]], expected, atol=1e-5, rtol=1e-5)
-        for value, entry in zip(values, sheet["quantities"], strict=True):
-            np.testing.assert_allclose(entry["value"], value, atol=1e-5, rtol=1e-5)
+        assert_close(rebuilt_output(sheet), call.output[is_node.nonzero().item()])
     return sheets
+
+
+def assert_close(found, expected):
+    np.testing.assert_allclose(found, expected, atol=1e-5, rtol=1e-5)
+
+
+def rebuilt_output(sheet):
+    values = rebuild(sheet)
+    for value, entry in zip(values, sheet["quantities"], strict=True):
+        assert_close(entry["value"], value)
+    return values[sheet["output"]]
+
+
+def assert_reaches_the_prediction(subject, ending):
+    """Each sheet after the layers makes a vector that the next one reads."""
+    predictor, task = subject.predictor, subject.predictor.task.name
+    if task not in ("node", "graph") or not subject.shows_last_layer:
+        assert not ending
+        return
+    for sheet, following in pairwise(ending):
+        made = rebuilt_output(sheet)
+        read = [one["value"] for one in following["quantities"] if one["kind"] == "given"]
+        if following["title"] == "Answer" or following["title"].startswith("Cluster layer"):
+            assert any(len(one) == len(made) and np.allclose(one, made, 1e-5, 1e-5) for one in read)
+    target = Target(subject.node if task == "node" else None, graph=subject.member)
+    assert_close(rebuilt_output(ending[-1]), predictor.predict(target))
+    if task == "graph" and predictor.run.settings.model not in ("sortpool", OWN_MODEL):
+        assert ending[-2]["title"] == "Readout"
 
 
 def star_subject(model, **options):
@@ -121,6 +160,22 @@ def test_a_users_own_layers_unfold_as_far_as_their_records_go(function, is_opaqu
     if is_opaque is not None:
         assert (sheet["quantities"][sheet["output"]]["kind"] == "opaque") == is_opaque
     assert whole_model(subject).panel["columns"]
+
+
+def test_a_regression_ends_in_the_labels_own_unit():
+    graph = random_collection(graphs=12)
+    sizes = Table((Numbers("mass", 100 + 7.5 * np.bincount(graph.members.of_node)),), label="mass")
+    graph = replace(graph, members=replace(graph.members, table=sizes))
+    assert_rebuilds(Subject(Predictor(quick_run(graph, "gin")), "1", "g0"))
+
+
+@pytest.mark.parametrize("case", ["diffpool-collection-deep", "diffpool-collection-own0"])
+def test_a_clusters_last_state_is_the_networks_own(case):
+    subject = Subject(predictor_of(case), "1", "g0")
+    *_, last, _readout, _answer = as_sent(one_node(subject).panel)["sheets"]
+    computation = subject.local
+    states = computation.passes[computation.network.coarse_embedders[-1]][0].output[0]
+    assert_close(rebuilt_output(last), states[int(last["node"]["name"].split()[1]) - 1])
 
 
 def test_a_deep_model_comes_a_few_layers_at_a_time():

@@ -1,0 +1,1 @@
+"""What follows the last layer on the nodes: pooling, the readout, the head and the answer."""
