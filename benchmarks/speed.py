@@ -1,80 +1,260 @@
-"""Times an epoch on Cora for Hopscope and for PyG in turn, and writes docs/benchmarks/speed.md."""
+"""Times Hopscope and PyG in turn on the same work. `section()` gives the table and its method."""
 
-import os
+import argparse
+import multiprocessing
+import resource
 import statistics
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, replace
+from functools import partial
 
+import numpy as np
 import torch
+from scipy import sparse
 
-from benchmarks.page import machine, table, write_page
-from benchmarks.pyg_recipes import pyg_epoch
+from benchmarks import pyg_recipes
+from benchmarks.page import machine, table
+from benchmarks.pyg_recipes import Recipe, Work
+from engine.explain.explain import explain
+from engine.explain.result import Question
 from engine.graphs.datasets import load_dataset
-from engine.graphs.record import Graph
+from engine.graphs.record import Graph, Part
+from engine.graphs.table import Categories, Table, Vectors
+from engine.training.device import choose_device, fix_randomness, within_memory
+from engine.training.loop import take_steps
+from engine.training.optimisers import choose_optimiser
+from engine.training.options import TrainingOptions
+from engine.training.predictor import Predictor
+from engine.training.run import Settings
 from engine.training.settings import choose_settings
+from engine.training.splits import rows_in, watched
+from engine.training.supervised import WATCHED_TRAINING_GRAPHS
+from engine.training.target import Target
+from engine.training.task import TASKS
 from engine.training.train import train
 
-ROUNDS = 5
-OUR_EPOCHS = 200
-PYG_EPOCHS = 10
+ROUNDS, LARGE_ROUNDS = 5, 3
+CORA_EPOCHS, PYG_EPOCHS, GIN_EPOCHS = 200, 10, 10
+NODES, NODES_FOR_THE_EXAMPLE = 20, 2
+LARGE_NODES, LARGE_EDGES, LARGE_FEATURES, LARGE_WIDTH, LARGE_CLASSES = (
+    170_000,
+    1_200_000,
+    128,
+    64,
+    40,
+)
+_RECIPES: tuple[Recipe, ...] = ("example", "best")
 _METHOD = f"""\
-`python -m benchmarks.speed` writes this page; run it on an idle machine. An epoch is one training
-step and one evaluation on Cora, with the papers' settings. The three contestants take turns for
-{ROUNDS} rounds, and the table has the medians of the wall-clock time.
+The three take turns for {ROUNDS} rounds ({LARGE_ROUNDS} in the last row), with the same sizes of \
+model and the same thread count, which is the one that Hopscope chooses: all cores in the last \
+row, and one in the others. Figures are medians of the wall-clock time.
 
-- **Hopscope** is a whole `train` call of {OUR_EPOCHS} epochs on one thread, divided by their
-  number, so it includes encoding the graph and scoring.
-- **PyG's example** has dense features and an edge list, as in PyG's `examples/gcn.py` and `gat.py`.
-- **PyG with care** has CSR features with dropout on the non-zeros alone, and for GCN a CSR
-  adjacency and cached normalisation.
-
-PyG is timed over {PYG_EPOCHS} warm epochs, on one thread and on all, and gets the better of
-the two."""
-
-
-def _seconds(work: Callable[[], object], repeats: int) -> float:
-    started = time.perf_counter()
-    for _ in range(repeats):
-        work()
-    return (time.perf_counter() - started) / repeats
-
-
-def _best_threading(epoch: Callable[[], None]) -> float:
-    times = []
-    for threads in {1, os.cpu_count() or 1}:
-        torch.set_num_threads(threads)
-        epoch()
-        times.append(_seconds(epoch, PYG_EPOCHS))
-    return min(times)
+- **Epochs.** Hopscope's figure is a whole `train` call with its defaults and no early stop \
+({CORA_EPOCHS} epochs on Cora, {GIN_EPOCHS} on Mutagenicity), divided by the epochs, so it \
+includes encoding, snapshots and final scores. PyG's is warm epochs alone. Both score the same \
+training and validation items after each epoch. The example has dense features and an edge list. \
+PyG at its best has fused Adam and CSR features, with dropout on the non-zeros alone; for GCN a \
+CSR adjacency and cached normalisation; for GAT self-loops added once; and for GIN its scoring \
+batches collated once. Both sides shuffle the training graphs into new batches in each epoch.
+- **Explanations** are of the same GCN weights, by edges and features, as the mean over {NODES} \
+random nodes. Hopscope's is a whole `explain` call with its playback frames, and its integrated \
+gradients take 50 steps on each of two paths, where PyG's take one path. The example runs on the \
+whole graph, where all nodes cost the same, so it gets {NODES_FOR_THE_EXAMPLE} of them. PyG at \
+its best has frozen weights, a two-hop subgraph and the whole graph's normalisation worked out \
+beforehand.
+- **The large graph** is random, with {LARGE_FEATURES} features, width {LARGE_WIDTH} and \
+{LARGE_CLASSES} classes. The step is on the whole graph (`sampler none`; by default a graph of \
+this size is sampled). Memory is the peak of a fresh process for each, libraries and data \
+included; on a GPU, the peak of its tensors."""
 
 
-def _row(graph: Graph, model: str) -> list[str]:
-    settings = choose_settings(graph, model, changes={"epochs": OUR_EPOCHS, "patience": 0})
-    recipes = [pyg_epoch(graph, model, careful) for careful in (False, True)]
-    rounds = [
-        (
-            _seconds(lambda: train(graph, settings, "cpu"), 1) / OUR_EPOCHS,
-            *map(_best_threading, recipes),
+@dataclass(frozen=True)
+class Row:
+    """Each triple is Hopscope's, the example's, and that of PyG at its best."""
+
+    work: str
+    seconds: tuple[float, ...]
+    targets: tuple[float, float]
+    """How many times faster than each of the two. 1 means ahead."""
+    peak_bytes: tuple[int, ...] = ()
+
+    def cells(self) -> list[str]:
+        ours, *theirs = self.seconds
+        peers = (
+            f"{_duration(one)}: **{one / ours:.1f}×** "
+            f"({'ahead' if target == 1 else f'{target:g}×'}: {_met(one / ours >= target)})"
+            for one, target in zip(theirs, self.targets, strict=True)
         )
-        for _ in range(ROUNDS)
+        return [self.work, _duration(ours), *peers]
+
+    def memory_cells(self) -> list[str]:
+        ours, example, best = (size / 1024**3 for size in self.peak_bytes)
+        share = f"**{ours / example:.0%}** of it (half: {_met(2 * ours <= example)})"
+        return ["Its peak memory", f"{ours:.2f} GB", f"{example:.2f} GB: {share}", f"{best:.2f} GB"]
+
+
+def gcn_epoch(device: str = "cpu") -> Row:
+    return Row("Cora GCN epoch, with evaluation", _citation_epoch("gcn", device), (20, 3))
+
+
+def gat_epoch(device: str = "cpu") -> Row:
+    return Row("Cora GAT epoch, with evaluation", _citation_epoch("gat", device), (6, 1))
+
+
+def gnnexplainer(device: str = "cpu") -> Row:
+    return Row("GNNExplainer, 100 steps, on Cora", _explanation("gnnexplainer", device), (40, 5))
+
+
+def integrated_gradients(device: str = "cpu") -> Row:
+    seconds = _explanation("integrated-gradients", device)
+    return Row("Integrated gradients, 50 steps, on Cora", seconds, (30, 3))
+
+
+def gin_epoch(device: str = "cpu") -> Row:
+    graph = load_dataset("mutagenicity")
+    run = train(graph, _for_epochs(graph, "gin", 1), device)
+    trained, held = (rows_in(run.split, part) for part in (Part.TRAIN, Part.VALIDATION))
+    scored = np.concatenate([watched(trained, WATCHED_TRAINING_GRAPHS), held])
+    ours = partial(train, graph, _for_epochs(graph, "gin", GIN_EPOCHS), device)
+    peers = [(pyg_recipes.gin_epoch(run, scored, recipe, device), 1) for recipe in _RECIPES]
+    return Row("GIN epoch on Mutagenicity", _in_turn([(ours, GIN_EPOCHS), *peers], device), (2, 1))
+
+
+def large_gcn_step(device: str = "cpu") -> Row:
+    contestants = (None, *_RECIPES)
+    fresh = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(1, fresh, max_tasks_per_child=1) as pool:
+        peaks = tuple(pool.map(partial(_peak_bytes, device=device), contestants))
+    graph = _large_graph()
+    steps = [(_large_step(graph, recipe, device), 1) for recipe in contestants]
+    work = f"GCN step, {LARGE_NODES:,} nodes and {LARGE_EDGES / 1e6:g} million edges"
+    return Row(work, _in_turn(steps, device, LARGE_ROUNDS), (5, 1.5), peaks)
+
+
+ROWS = (gcn_epoch, gat_epoch, gnnexplainer, integrated_gradients, gin_epoch, large_gcn_step)
+
+
+def section(device: str = "cpu", rows: Sequence[Callable[[str], Row]] = ROWS) -> str:
+    """In Markdown, with no heading. The targets are for a CPU."""
+    lines = []
+    for measure in rows:
+        with within_memory():
+            row = measure(device)
+        lines += [row.cells(), *([row.memory_cells()] if row.peak_bytes else [])]
+        print(*row.cells(), sep=" | ", file=sys.stderr, flush=True)
+    header = ("Work", "Hopscope", "PyG's example (target)", "PyG at its best (target)")
+    card = "The GPU path is unmeasured."
+    if device != "cpu":
+        card = f"The card is an {torch.cuda.get_device_name(device)}; the targets are a CPU's."
+    return "\n\n".join([table(header, lines), _METHOD, f"Measured on {machine()}. {card}"])
+
+
+def _in_turn(
+    contestants: Sequence[tuple[Work, int]], device: str, rounds: int = ROUNDS
+) -> tuple[float, ...]:
+    """Seconds for one unit, given each work and the units that it does. Round 0 only warms up."""
+    times = [
+        [_seconds(work, device) / units for work, units in contestants] for _ in range(rounds + 1)
     ]
-    ours, *theirs = (statistics.median(times) for times in zip(*rounds, strict=True))
-    peers = (f"{1000 * one:.1f} ms (**{one / ours:.1f}×**)" for one in theirs)
-    return [f"`{model}`", f"{1000 * ours:.1f} ms", *peers]
+    return tuple(map(statistics.median, zip(*times[1:], strict=True)))
+
+
+def _seconds(work: Work, device: str) -> float:
+    started = time.perf_counter()
+    work()
+    if device != "cpu":
+        torch.cuda.synchronize(device)
+    return time.perf_counter() - started
+
+
+def _each(work: Callable[..., object], items: Sequence[object]) -> tuple[Work, int]:
+    return lambda: [work(item) for item in items], len(items)
+
+
+def _for_epochs(graph: Graph, model: str, epochs: int) -> Settings:
+    return choose_settings(graph, model, changes={"epochs": epochs, "patience": 0})
+
+
+def _citation_epoch(model: str, device: str) -> tuple[float, ...]:
+    graph = load_dataset("cora")
+    assert graph.split is not None
+    data = pyg_recipes.node_data(graph, graph.split, device)
+    ours = partial(train, graph, _for_epochs(graph, model, CORA_EPOCHS), device)
+    epochs = (pyg_recipes.citation_epoch(data, model, recipe) for recipe in _RECIPES)
+    peers = [_each(lambda epoch: epoch(), [epoch] * PYG_EPOCHS) for epoch in epochs]
+    return _in_turn([(ours, CORA_EPOCHS), *peers], device)
+
+
+def _explanation(method: str, device: str) -> tuple[float, ...]:
+    graph = load_dataset("cora")
+    run = train(graph, choose_settings(graph, "gcn"), device)
+    predictor, data = Predictor(run, device=device), pyg_recipes.node_data(graph, run.split, device)
+    nodes = np.random.default_rng(0).choice(graph.node_count, NODES, replace=False).tolist()
+    questions = [Question(Target(graph.node_ids[node]), method) for node in nodes]
+    example, best = (pyg_recipes.explainer(run, data, method, recipe) for recipe in _RECIPES)
+    ours = _each(partial(explain, predictor), questions)
+    return _in_turn(
+        [ours, _each(example, nodes[:NODES_FOR_THE_EXAMPLE]), _each(best, nodes)], device
+    )
+
+
+def _large_graph() -> Graph:
+    rng = np.random.default_rng(0)
+    names = tuple(map(str, range(LARGE_FEATURES)))
+    values = sparse.csr_array(rng.standard_normal((LARGE_NODES, LARGE_FEATURES), np.float32))
+    codes = rng.integers(LARGE_CLASSES, size=LARGE_NODES)
+    columns = (Vectors("x", values, names), Categories("y", codes, names[:LARGE_CLASSES]))
+    pairs = rng.integers(LARGE_NODES, size=(LARGE_EDGES, 2))
+    pairs[:, 1] = (pairs[:, 1] + (pairs[:, 0] == pairs[:, 1])) % LARGE_NODES
+    ids, nodes = map(str, range(LARGE_NODES)), Table(columns, ("x",), "y")
+    split = rng.choice([Part.TRAIN, Part.VALIDATION, Part.TEST], LARGE_NODES, p=[0.6, 0.2, 0.2])
+    return replace(Graph.build("large", ids, pairs, node_table=nodes), split=split)
+
+
+def _large_step(graph: Graph, recipe: Recipe | None, device: str) -> Work:
+    """PyG's by a recipe, or else the step that `train` takes."""
+    settings = choose_settings(graph, "gcn", changes={"sampler": "none", "width": LARGE_WIDTH})
+    fix_randomness(settings.seed, graph)
+    if recipe is not None:
+        assert graph.split is not None
+        data = pyg_recipes.node_data(graph, graph.split, device)
+        return pyg_recipes.large_step(data, LARGE_WIDTH, float(settings.options["dropout"]), recipe)
+    task = TASKS[settings.task]
+    experiment = task.prepare(graph, settings, torch.device(device))
+    network = task.build_network(graph, settings, experiment.encoding, LARGE_CLASSES).to(device)
+    optimiser = choose_optimiser(network, TrainingOptions.picked_from(settings.options))
+    return partial(take_steps, network, experiment, optimiser)
+
+
+def _peak_bytes(recipe: Recipe | None, device: str) -> int:
+    with within_memory():
+        step = _large_step(_large_graph(), recipe, device)
+        step()
+        step()
+    if device != "cpu":
+        return torch.cuda.max_memory_allocated(device)
+    unit = 1 if sys.platform == "darwin" else 1024
+    return unit * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{1000 * seconds:.3g} ms"
+
+
+def _met(is_met: bool) -> str:
+    return "met" if is_met else "missed"
 
 
 def main() -> None:
-    graph = load_dataset("cora")
-    header = ("Model", "Hopscope", "PyG's example", "PyG with care")
-    results = table(header, [_row(graph, model) for model in ("gcn", "gat")])
-    print(results)
-    write_page(
-        "speed",
-        "# Speed",
-        _METHOD,
-        results,
-        f"Measured on {machine()}. The GPU path is unmeasured.",
-    )
+    by_name = {measure.__name__: measure for measure in ROWS}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--device", default="cpu", help="cpu, cuda or cuda:N")
+    parser.add_argument("--rows", nargs="+", choices=by_name, default=by_name)
+    asked = parser.parse_args()
+    print(section(str(choose_device(asked.device)), [by_name[name] for name in asked.rows]))
 
 
 if __name__ == "__main__":

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import replace
 
 import torch
 from torch import Tensor, nn
 
-from engine.models.architectures.gcn import GCNLayer
-from engine.models.architectures.gin import GINLayer
-from engine.models.architectures.mlp import DenseLayer
-from engine.models.architectures.sage import SAGELayer
 from engine.models.sparse import Features, Pattern, SparseMatrix
 from engine.models.stack import Stack
 from engine.models.tensors import GraphTensors
@@ -24,19 +20,14 @@ _MOST_COPIES = 512
 _GLOBAL_MODEL_SHARE = 8
 
 
-@dataclass(frozen=True, eq=False)
-class _ScaledAdjacency(GraphTensors):
-    """Puts the message scale into the fast path's matrix, so that sparse features stay sparse."""
-
-    def adjacency(self, values: Tensor) -> SparseMatrix:
-        assert self.message_scale is not None
-        return super().adjacency(values * self.message_scale)
-
-
 class Copier:
     def __init__(self, predictor: Predictor, field: ReceptiveField, network: nn.Module) -> None:
         self._field, self._network, self._item = field, network, predictor.task.item
-        self._is_linear = _passes_messages_by_matrix(network)
+        stack = stack_of(network)
+        self._stays_fast = stack is not None and all(
+            block.layer.scales_on_fast_path for block in stack.blocks
+        )
+        self._anchor = int(field.anchors[0])
         self._unions: dict[int, GraphTensors] = {}
         graph, features = field.inputs.graph, field.inputs.features
         values = features if isinstance(features, Tensor) else features.values
@@ -57,25 +48,22 @@ class Copier:
         return self._unions[count]
 
     def scaled(self, graph: GraphTensors, scale: Tensor) -> GraphTensors:
-        if not self._is_linear:
-            return replace(graph, message_scale=scale, plain=True)
-        parts = {part.name: getattr(graph, part.name) for part in fields(graph) if part.init}
-        parts["message_scale"] = scale
-        return _ScaledAdjacency(**parts)
+        return graph.scaled_by(scale, plain=not self._stays_fast)
 
     def read(self, features: Features, union: GraphTensors) -> Tensor:
         """The target's raw outputs in each copy."""
         outputs = self._network(features, union)
         if self._item == "graph":
             return outputs
+        if self._item == "node":
+            return outputs[self._anchor :: self._field.inputs.graph.node_count]
         copies = torch.arange(union.graph_count, device=union.device)
         if self.own_edge is not None:
             rows = self.own_edge + copies * self._field.graph.edge_count
-            return outputs[torch.searchsorted(union.derive(edges_of).rows, rows)]
+            return outputs[torch.searchsorted(union.unscaled.derive(edges_of).rows, rows)]
         anchors = self._field.anchors[:, None] + copies * self._field.inputs.graph.node_count
-        if isinstance(self._network, LinkNetwork):
-            return self._network.outputs(outputs, anchors)
-        return outputs[anchors[0]]
+        assert isinstance(self._network, LinkNetwork)
+        return self._network.outputs(outputs, anchors)
 
     def _tile(self, count: int) -> GraphTensors:
         graph = self._field.inputs.graph
@@ -111,10 +99,13 @@ def repeat_rows(features: Features, count: int) -> Features:
         return features
     if isinstance(features, Tensor):
         return features.repeat(count, 1)
-    (height, width), pattern = features.shape, features.pattern
+    return SparseMatrix(repeat_pattern(features.pattern, count), features.values.repeat(count))
+
+
+def repeat_pattern(pattern: Pattern, count: int) -> Pattern:
+    height, width = pattern.shape
     rows = pattern.rows + height * torch.arange(count, device=pattern.rows.device)[:, None]
-    tiled = Pattern((count * height, width), rows.flatten(), pattern.columns.repeat(count))
-    return SparseMatrix(tiled, features.values.repeat(count))
+    return Pattern((count * height, width), rows.flatten(), pattern.columns.repeat(count))
 
 
 def stack_of(network: nn.Module) -> Stack | None:
@@ -122,17 +113,3 @@ def stack_of(network: nn.Module) -> Stack | None:
     has_head = isinstance(network, LinkNetwork | FromEnds | EmbeddingNetwork)
     encoder = network.encoder if has_head else network
     return encoder if type(encoder) is Stack else None
-
-
-def _passes_messages_by_matrix(network: nn.Module) -> bool:
-    stack = stack_of(network)
-    by_matrix: dict[type, tuple[str, ...]] = {
-        GCNLayer: ("sum",),
-        SAGELayer: ("sum", "mean"),
-        GINLayer: ("sum", "mean"),
-        DenseLayer: ("sum",),
-    }
-    return stack is not None and all(
-        getattr(block.layer, "aggregation", "sum") in by_matrix.get(type(block.layer), ())
-        for block in stack.blocks
-    )

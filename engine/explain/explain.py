@@ -12,11 +12,12 @@ from engine.explain.probe import Probe
 from engine.explain.result import Explanation, Frame, Question, Scored
 from engine.explain.targets import sample_targets
 from engine.graphs.arrays import Ints
-from engine.training.device import fix_randomness
+from engine.training.device import fix_randomness, within_memory
 from engine.training.predictor import Predictor
 from engine.training.target import Target
 
 
+@within_memory()
 def explain(predictor: Predictor, question: Question, report: Report | None = None) -> Explanation:
     """Answer a question. This seeds the whole process, so calls must not overlap in one."""
     explainer = EXPLAINERS[question.method]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import torch
@@ -113,7 +113,7 @@ class _Listener:
         states, graph = arguments
         if graph.message_scale is None:
             return arguments
-        return states, replace(graph, message_scale=graph.message_scale.clone())
+        return states, graph.scaled_by(graph.message_scale.clone(), graph.plain)
 
     def after_layer(
         self, layer: Layer, arguments: tuple[Features, GraphTensors], result: Tensor

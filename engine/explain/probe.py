@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 import torch
 from torch import Tensor
 
 from engine.errors import UserError
-from engine.explain.copies import Copier, repeat_rows
+from engine.explain.copies import Copier, repeat_pattern, repeat_rows
 from engine.explain.result import Question
-from engine.models.sparse import Features, to_sparse
+from engine.models.sparse import Features, Pattern, SparseMatrix, to_sparse
 from engine.training.predictor import Predictor
 from engine.training.run import Objective
 
@@ -44,15 +42,11 @@ class Probe:
     def scaled_outputs(self, entries: Tensor | None = None, arcs: Tensor | None = None) -> Tensor:
         """Raw outputs for each variant: a row of `entries`, of `arcs`, or of both."""
         count = next((len(scale) for scale in (entries, arcs) if scale is not None), 1)
-        graph = self.copier.union(count)
-        if arcs is not None:
-            whole = arcs.new_ones(count, self.field.inputs.graph.arc_count)
-            graph = self.copier.scaled(graph, whole.index_copy(1, self.arcs, arcs).flatten())
-        return self.copier.read(self._scaled_features(entries, count), graph)
+        return self._outputs(entries, arcs, count)
 
     def outputs(self, entries: Tensor, edges: Tensor) -> Tensor:
         """Of one variant, with one scale for both directions of an edge."""
-        return self.scaled_outputs(entries[None], edges[self.edge_of_arc][None])[0]
+        return self._outputs(entries, edges.index_select(0, self.edge_of_arc), 1).squeeze(0)
 
     def quantity(self, entries: Tensor, edges: Tensor) -> Tensor:
         return self.quantity_of(self.outputs(entries, edges))
@@ -73,7 +67,10 @@ class Probe:
 
     def prediction(self, outputs: Tensor) -> float:
         """The explained class's probability, or the value, from one row of outputs."""
-        return float(self.objective.interpret(outputs.detach().cpu().numpy())[self.chosen])
+        return self.predictions(outputs[None])[0]
+
+    def predictions(self, outputs: Tensor) -> list[float]:
+        return self.objective.interpret(outputs.detach().cpu().numpy())[:, self.chosen].tolist()
 
     def describe(self, prediction: float) -> str:
         if self.objective.kind == "regression":
@@ -107,12 +104,13 @@ class Probe:
         return self.predictor.run.encoding.feature_names[int(self.features[feature])]
 
     def by_node(self, entry_scores: Tensor) -> Tensor:
-        totals = entry_scores.new_zeros(len(self.node_rows))
-        return totals.index_add(0, self.entry_nodes, entry_scores)
+        """Sums along the last axis, as `by_feature` does."""
+        totals = entry_scores.new_zeros(*entry_scores.shape[:-1], len(self.node_rows))
+        return totals.index_add(-1, self.entry_nodes, entry_scores)
 
     def by_feature(self, entry_scores: Tensor) -> Tensor:
-        totals = entry_scores.new_zeros(len(self.features))
-        return totals.index_add(0, self.feature_of_entry, entry_scores)
+        totals = entry_scores.new_zeros(*entry_scores.shape[:-1], len(self.features))
+        return totals.index_add(-1, self.feature_of_entry, entry_scores)
 
     def by_direction(self, arc_scores: Tensor) -> Tensor:
         """Shape (edges, 2): from the stored source to the target, and back."""
@@ -126,10 +124,11 @@ class Probe:
 
     def _find_entries(self) -> None:
         entries = to_sparse(self.field.inputs.features)
-        self._stored = entries.values != 0
-        self.entry_values = entries.values[self._stored]
-        self.entry_nodes = entries.pattern.rows[self._stored]
-        self.entry_features = entries.pattern.columns[self._stored]
+        stored = entries.values.nonzero().flatten()
+        self.entry_values = entries.values[stored]
+        self.entry_nodes = entries.pattern.rows[stored]
+        self.entry_features = entries.pattern.columns[stored]
+        self._patterns: dict[int, Pattern] = {}
         self.features, self.feature_of_entry = self.entry_features.unique(return_inverse=True)
         self.whole_entries = torch.ones_like(self.entry_values)
 
@@ -149,18 +148,30 @@ class Probe:
         self.whole_edges = torch.ones(len(self.edge_rows), device=graph.device)
         self.whole_arcs = torch.ones(len(self.arcs), device=graph.device)
 
+    def _outputs(self, entries: Tensor | None, arcs: Tensor | None, count: int) -> Tensor:
+        graph = self.copier.union(count)
+        if arcs is not None:
+            if arcs.numel() < graph.arc_count:
+                whole = arcs.new_ones(count, self.field.inputs.graph.arc_count)
+                arcs = whole.index_copy(1, self.arcs, arcs.view(count, len(self.arcs)))
+            graph = self.copier.scaled(graph, arcs.flatten())
+        return self.copier.read(self._scaled_features(entries, count), graph)
+
     def _scaled_features(self, entries: Tensor | None, count: int) -> Features:
-        features = repeat_rows(self.field.inputs.features, count)
+        features = self.field.inputs.features
         if entries is None:
-            return features
+            return repeat_rows(features, count)
         values = entries * self.entry_values
         if isinstance(features, Tensor):
             places = self.entry_nodes * features.shape[1] + self.entry_features
-            blank = torch.zeros_like(features).view(count, -1)
-            return blank.index_copy(1, places, values).view_as(features)
-        return replace(
-            features, values=features.values.masked_scatter(self._stored.repeat(count), values)
-        )
+            blank = features.new_zeros(count, features.numel())
+            return blank.index_copy(1, places, values.view(count, len(places))).view(
+                -1, features.shape[1]
+            )
+        if count not in self._patterns:
+            pattern = Pattern(features.shape, self.entry_nodes, self.entry_features)
+            self._patterns = {count: repeat_pattern(pattern, count)}
+        return SparseMatrix(self._patterns[count], values.flatten())
 
     def _rival(self, name: str) -> int:
         rival = _output(self.objective, name)

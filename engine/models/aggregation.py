@@ -11,12 +11,12 @@ from engine.models.tensors import GraphTensors
 
 Aggregation = Literal["sum", "mean", "max", "var"]
 Readout = Literal["sum", "mean", "max"]
+LINEAR: tuple[Aggregation, ...] = ("sum", "mean")
 
 
-def linear_aggregator(aggregation: Aggregation, graph: GraphTensors) -> SparseMatrix | None:
-    """The aggregation as a matrix, if it is one. Weights can then be applied before it."""
-    build = {"sum": _summing_matrix, "mean": _averaging_matrix}.get(aggregation)
-    return None if build is None else graph.derive(build)
+def linear_aggregator(aggregation: Aggregation, graph: GraphTensors) -> SparseMatrix:
+    """One of the `LINEAR` aggregations as a matrix. Weights can then be applied before it."""
+    return graph.message_matrix({"sum": _summing_matrix, "mean": _averaging_matrix}[aggregation])
 
 
 def aggregation_symbol(aggregation: Aggregation) -> str:
@@ -30,9 +30,8 @@ def read_out(states: Tensor, graph: GraphTensors, readout: Readout) -> Tensor:
 
 
 def _summing_matrix(graph: GraphTensors) -> SparseMatrix:
-    return graph.adjacency(torch.ones_like(graph.edge_weight))
+    return SparseMatrix(graph.pattern, torch.ones_like(graph.edge_weight))
 
 
 def _averaging_matrix(graph: GraphTensors) -> SparseMatrix:
-    target = graph.edge_index[1]
-    return graph.adjacency(1 / torch.bincount(target, minlength=graph.node_count)[target])
+    return graph.adjacency(1 / graph.arcs_in.counts.index_select(0, graph.edge_index[1]))

@@ -64,15 +64,17 @@ class AttentionLayer(Layer):
         return mapped("mean", averaging, heads.named("a_i", "the heads, side by side"))
 
 
-def sorted_arcs(graph: GraphTensors) -> Pattern:
-    """The arcs by target: `rows` are the targets, and `columns` the sources."""
-    return graph.adjacency(graph.edge_weight).pattern
+def attend(
+    graph: GraphTensors, wiring: GraphTensors, scores: Tensor, values: Tensor, dropout: float
+) -> Tensor:
+    """Σ_j softmax_j(scores) · values_j, with any scale that `graph` has on its messages.
 
-
-def attend(arcs: Pattern, scores: Tensor, values: Tensor, dropout: float) -> Tensor:
-    """Σ_j softmax_j(scores) · values_j, from (arcs, heads) and (nodes, heads, width)."""
-    weights = drop(_Softmax.apply(arcs, scores), dropout, training=True)
-    return _WeightedSum.apply(arcs, weights, drop(values, dropout, training=True))
+    `values` is (nodes, heads, width), and `scores` is (arcs, heads), as in `wiring.pattern`.
+    """
+    weights = drop(_Softmax.apply(wiring.pattern, scores), dropout, training=True)
+    if graph.message_scale is not None:
+        weights = weights * graph.scale_on(wiring).unsqueeze(1)
+    return _WeightedSum.apply(wiring.pattern, weights, drop(values, dropout, training=True))
 
 
 def score_heads(vectors: Tensor, attention: Tensor) -> Tensor:
@@ -94,7 +96,8 @@ def _over_siblings(arcs: Pattern, values: Tensor, reduction: str) -> Tensor:
 
 def _sum_at_rows(arcs: Pattern, weights: Tensor, values: Tensor) -> Tensor:
     heads = weights.shape[1]
-    by_head = arcs.for_heads(heads).multiply(weights.t().flatten(), values.flatten(0, 1))
+    flat = weights.detach().t().flatten(), values.detach().flatten(0, 1)
+    by_head = arcs.for_heads(heads).multiply(*flat)
     return by_head.unflatten(0, (heads, -1)).transpose(0, 1).contiguous()
 
 

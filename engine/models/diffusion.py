@@ -1,13 +1,11 @@
 """Multiplication by the normalised adjacency, for layers that repeat it."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import torch
 from torch import Tensor
 from torch_geometric.nn import MessagePassing
 
-from engine.models.sparse import SparseMatrix
 from engine.models.tensors import GraphTensors
 
 Spread = Callable[[Tensor], Tensor]
@@ -30,8 +28,7 @@ class WeightedMessages(MessagePassing):
         """A round with these weights on the arcs, by the path that the graph asks for."""
         if graph.plain:
             return lambda values: self(values, graph.edge_index, weights)
-        numbered = graph.derive(_arc_numbers)
-        return replace(numbered, values=weights.index_select(0, numbered.values)).__matmul__
+        return graph.adjacency(weights).__matmul__
 
 
 def normalised(graph: GraphTensors, loop_weight: float = 0.0) -> tuple[Tensor, Tensor]:
@@ -43,8 +40,3 @@ def normalised(graph: GraphTensors, loop_weight: float = 0.0) -> tuple[Tensor, T
     scale = torch.where(degree > 0, degree, 1).rsqrt()
     source, target = graph.edge_index
     return scale[source] * graph.edge_weight * scale[target], loop_weight * scale * scale
-
-
-def _arc_numbers(graph: GraphTensors) -> SparseMatrix:
-    """The adjacency with each arc's position as its value, so that it is sorted only once."""
-    return graph.adjacency(torch.arange(graph.arc_count, device=graph.device))

@@ -10,7 +10,10 @@ from torch_geometric.nn import MessagePassing
 from torch_geometric.typing import OptTensor
 
 from engine.models.sparse import Features, to_dense
+from engine.models.templates import remove_generated_files
 from engine.models.tensors import GraphTensors
+
+remove_generated_files()
 
 
 class Layer(nn.Module):
@@ -24,6 +27,8 @@ class Layer(nn.Module):
     """Whether the coefficients are learned attention weights."""
     step_names: ClassVar[tuple[str, ...]] = ()
     """What a trace calls each `propagate` call, if there are several. By default it counts them."""
+    scales_on_fast_path = False
+    """Whether `fast_forward` applies an explainer's `message_scale`. If not, it needs `plain`."""
     role = "Layer"
     """What a trace calls this layer. Layers of one role are numbered together."""
     lag = 0

@@ -13,6 +13,9 @@ from torch.nn import functional
 from engine.models.memory import require_room
 
 _PIECE_NUMBERS = 2**17
+# Up to these sizes the calls cost more than the arithmetic, so torch's own backward passes win.
+_FEW_CELLS = 2**14
+_FEW_ENTRIES = 2**12
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,10 +33,16 @@ class Pattern:
         return torch.searchsorted(self.rows, starts)
 
     @cached_property
+    def cells(self) -> Tensor:
+        """Each entry's place in the flattened dense matrix."""
+        return self.rows * self.shape[1] + self.columns
+
+    @cached_property
     def transposed(self) -> tuple[Pattern, Tensor]:
         """The transpose's pattern, and the order in which it holds the values."""
         columns, order = self.columns.sort(stable=True)
-        return Pattern((self.shape[1], self.shape[0]), columns, self.rows[order]), order
+        rows = self.rows.index_select(0, order)
+        return Pattern((self.shape[1], self.shape[0]), columns, rows), order
 
     def for_heads(self, heads: int) -> Pattern:
         """One copy for each head, one below another; each reads its own of interleaved columns."""
@@ -49,10 +58,10 @@ class Pattern:
         # On a CPU, embedding_bag is several times faster than torch.sparse.mm.
         return functional.embedding_bag(
             self.columns,
-            dense.detach().contiguous(),
+            dense.contiguous(),
             self.offsets,
             mode="sum",
-            per_sample_weights=values.detach(),
+            per_sample_weights=values,
             include_last_offset=True,
         )
 
@@ -71,21 +80,19 @@ class _Product(torch.autograd.Function):
     """Sparse times dense, whose backward pass is one more such product with the transpose."""
 
     @staticmethod
-    def forward(ctx: Any, pattern: Pattern, values: Tensor, dense: Tensor) -> Tensor:
-        ctx.pattern = pattern
-        ctx.save_for_backward(values, dense if ctx.needs_input_grad[1] else None)
-        return pattern.multiply(values, dense)
+    def forward(ctx: Any, matrix: SparseMatrix, values: Tensor, dense: Tensor) -> Tensor:
+        ctx.matrix = matrix
+        ctx.save_for_backward(dense if ctx.needs_input_grad[1] else None)
+        return matrix.pattern.multiply(values.detach(), dense.detach())
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[None, Tensor | None, Tensor | None]:
-        values, dense = ctx.saved_tensors
-        pattern = ctx.pattern
+        (dense,), pattern = ctx.saved_tensors, ctx.matrix.pattern
         for_values = for_dense = None
         if ctx.needs_input_grad[1]:
             for_values = pattern.dot_products(gradient, dense)
         if ctx.needs_input_grad[2]:
-            transpose, order = pattern.transposed
-            for_dense = transpose.multiply(values.index_select(0, order), gradient)
+            for_dense = pattern.transposed[0].multiply(ctx.matrix.values_by_column, gradient)
         return None, for_values, for_dense
 
 
@@ -108,29 +115,52 @@ class SparseMatrix:
         return self.pattern.shape
 
     def __matmul__(self, dense: Tensor) -> Tensor:
-        return _Product.apply(self.pattern, self.values, dense)
+        values, (height, width) = self.values, self.shape
+        if not (torch.is_grad_enabled() and (values.requires_grad or dense.requires_grad)):
+            # embedding_bag takes a slower path for any input that could have a gradient.
+            return self.pattern.multiply(values.detach(), dense.detach())
+        if values.requires_grad and height * width <= _FEW_CELLS:
+            return self._table @ dense
+        if not dense.requires_grad and len(values) <= _FEW_ENTRIES:
+            return self.pattern.multiply(values, dense)
+        return _Product.apply(self, values, dense)
+
+    @cached_property
+    def _table(self) -> Tensor:
+        height, width = self.shape
+        blank = self.values.new_zeros(height * width)
+        return blank.scatter_add_(0, self.pattern.cells, self.values).view(height, width)
+
+    @cached_property
+    def values_by_column(self) -> Tensor:
+        """For backward passes, so with no gradient."""
+        return self.values.detach().index_select(0, self.pattern.transposed[1])
 
     @cached_property
     def transposed(self) -> SparseMatrix:
         pattern, order = self.pattern.transposed
         return SparseMatrix(pattern, self.values.index_select(0, order))
 
-    def take_rows(self, rows: Tensor) -> SparseMatrix:
-        entries, owners = spans(self.pattern.offsets, rows)
-        pattern = Pattern((len(rows), self.shape[1]), owners, self.pattern.columns[entries])
-        return SparseMatrix(pattern, self.values[entries])
+    def take_rows(self, rows: Tensor, entry_count: int | None = None) -> SparseMatrix:
+        entries, owners = spans(self.pattern.offsets, rows, entry_count)
+        columns = self.pattern.columns.index_select(0, entries)
+        pattern = Pattern((len(rows), self.shape[1]), owners, columns)
+        return SparseMatrix(pattern, self.values.index_select(0, entries))
 
 
 Features = Tensor | SparseMatrix
 
 
-def spans(offsets: Tensor, chosen: Tensor) -> tuple[Tensor, Tensor]:
-    """The positions from offsets[c] to offsets[c + 1] for each chosen c, and whose each is."""
-    starts = offsets[chosen]
-    lengths = offsets[chosen + 1] - starts
-    owners = torch.repeat_interleave(lengths)
-    shifts = starts - (lengths.cumsum(0) - lengths)
-    return torch.arange(len(owners), device=offsets.device) + shifts[owners], owners
+def spans(offsets: Tensor, chosen: Tensor, total: int | None = None) -> tuple[Tensor, Tensor]:
+    """The positions from offsets[c] to offsets[c + 1] for each chosen c, and whose each is.
+
+    Given how many that makes in all, it does not wait for a GPU to count them.
+    """
+    ends = offsets.index_select(0, chosen + 1)
+    lengths = ends - offsets.index_select(0, chosen)
+    owners = torch.repeat_interleave(lengths, output_size=total)
+    shifts = (ends - lengths.cumsum(0)).index_select(0, owners)
+    return torch.arange(len(owners), device=offsets.device) + shifts, owners
 
 
 def to_dense(features: Features) -> Tensor:
@@ -154,8 +184,10 @@ def to_sparse(features: Features) -> SparseMatrix:
     return SparseMatrix.from_entries(rows, columns, features[rows, columns], shape)
 
 
-def take_rows(features: Features, rows: Tensor) -> Features:
-    return features[rows] if isinstance(features, Tensor) else features.take_rows(rows)
+def take_rows(features: Features, rows: Tensor, entry_count: int | None = None) -> Features:
+    if isinstance(features, Tensor):
+        return features.index_select(0, rows)
+    return features.take_rows(rows, entry_count)
 
 
 def append_zero_rows(features: Features, count: int) -> Features:
@@ -200,4 +232,6 @@ def drop_features(features: Features, rate: float, training: bool) -> Features:
     """Dropout that draws for the non-zeros alone, since a dropped zero is still zero."""
     if isinstance(features, Tensor):
         return drop(features, rate, training)
-    return replace(features, values=drop(features.values, rate, training))
+    if not training or rate == 0:
+        return features
+    return SparseMatrix(features.pattern, drop(features.values, rate, training))

@@ -136,7 +136,7 @@ class Stack(nn.Module):
             features = block(features, graph)
             history.append(features)
         states = torch.cat(history, dim=1) if self.options.head == "all" else history[-1]
-        return states[:node_count]
+        return states[:node_count] if self.master_node else states
 
 
 def _shortcut(in_width: int, out_width: int, first: bool) -> nn.Module:

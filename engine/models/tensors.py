@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from engine.models.sparse import Features, SparseMatrix, spans
+from engine.models.sparse import Features, Pattern, SparseMatrix, spans
 
 ADDED = -1
 """The record row of a node or an arc that a model added: a master node, a self-loop."""
@@ -84,15 +84,17 @@ class GraphTensors:
     """An explainer's factor for the message on each arc. It leaves the normalisation alone."""
     plain: bool = False
     """Whether layers must run through PyG's `propagate`, where hooks can see them."""
+    loop_free: bool = False
+    """True only where no arc can be a self-loop, which spares a GPU the wait to find out."""
     _derived: dict[Callable[..., Any], Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def node_count(self) -> int:
-        return len(self.node_rows)
+        return self.node_rows.numel()
 
     @property
     def arc_count(self) -> int:
-        return len(self.edge_rows)
+        return self.edge_rows.numel()
 
     @property
     def device(self) -> torch.device:
@@ -103,6 +105,36 @@ class GraphTensors:
         if compute not in self._derived:
             self._derived[compute] = compute(self)
         return self._derived[compute]
+
+    def scaled_by(self, scale: Tensor, plain: bool) -> GraphTensors:
+        """With this message scale. The fast path's matrices are built once for all scales."""
+        scaled = replace(self, message_scale=scale, plain=plain)
+        scaled._derived[_without_scale] = self.unscaled
+        return scaled
+
+    @property
+    def unscaled(self) -> GraphTensors:
+        return self if self.message_scale is None else self.derive(_without_scale)
+
+    def message_matrix(
+        self, weigh: Callable[[GraphTensors], SparseMatrix], looped: bool = False
+    ) -> SparseMatrix:
+        """The `adjacency` that `weigh` gives, with or without self-loops, times any scale."""
+        wiring = self.unscaled.looped if looped else self.unscaled
+        matrix = wiring.derive(weigh)
+        if self.message_scale is None:
+            return matrix
+        if weigh not in self._derived:
+            self._derived[weigh] = SparseMatrix(
+                matrix.pattern, matrix.values * self.scale_on(wiring)
+            )
+        return self._derived[weigh]
+
+    def scale_on(self, wiring: GraphTensors) -> Tensor:
+        """The message scale for each entry of `wiring.pattern`. Added arcs keep their strength."""
+        assert self.message_scale is not None
+        scale = functional.pad(self.message_scale, (0, wiring.arc_count - self.arc_count), value=1)
+        return scale.index_select(0, wiring.arcs_in.order)
 
     @cached_property
     def degree(self) -> Tensor:
@@ -115,14 +147,23 @@ class GraphTensors:
         return Grouping.by(self.edge_index[1], self.node_count)
 
     @cached_property
+    def pattern(self) -> Pattern:
+        """The arcs in the order of `arcs_in`: `rows` are the targets, and `columns` the sources."""
+        source, target = (ends.index_select(0, self.arcs_in.order) for ends in self.edge_index)
+        return Pattern((self.node_count, self.node_count), target, source)
+
+    @cached_property
     def normalised_weight(self) -> Tensor:
         """For each arc, weight / √(the degrees of its two ends): the entries of D^-½ A D^-½."""
         scale = torch.where(self.degree > 0, self.degree, torch.inf).rsqrt()
-        return scale[self.edge_index[0]] * self.edge_weight * scale[self.edge_index[1]]
+        of_source, of_target = (scale.index_select(0, ends) for ends in self.edge_index)
+        return of_source * self.edge_weight * of_target
 
     @cached_property
     def looped(self) -> GraphTensors:
         """With a self-loop of weight 1 at each node that has none."""
+        if self.loop_free:
+            return self.with_arcs(torch.arange(self.node_count, device=self.device).expand(2, -1))
         source, target = self.edge_index
         lacks_loop = torch.ones(self.node_count, dtype=torch.bool, device=self.device)
         lacks_loop[source[source == target]] = False
@@ -140,12 +181,12 @@ class GraphTensors:
         )
         nodes = torch.arange(self.node_count, device=self.device)
         spokes = torch.stack([nodes, self.node_count + self.member])
-        return grown.with_arcs(torch.cat([spokes, spokes.flip(0)], dim=1))
+        joined = grown.with_arcs(torch.cat([spokes, spokes.flip(0)], dim=1))
+        return replace(joined, loop_free=self.loop_free)
 
     def adjacency(self, values: Tensor) -> SparseMatrix:
         """The matrix that sums values[arc] · state[source] at each arc's target."""
-        source, target = self.edge_index
-        return SparseMatrix.from_entries(target, source, values, (self.node_count,) * 2)
+        return SparseMatrix(self.pattern, values.index_select(0, self.arcs_in.order))
 
     def with_arcs(self, edge_index: Tensor) -> GraphTensors:
         """With these arcs added, of weight 1 and with no type or features."""
@@ -164,17 +205,19 @@ class GraphTensors:
                 ]
             ),
             message_scale=None if scale is None else functional.pad(scale, after, value=1),
+            loop_free=False,
         )
 
     def take_arcs(self, arcs: Tensor) -> GraphTensors:
-        """With the other arcs really deleted, so that degrees fall."""
+        """With the other arcs really deleted, so that degrees fall. Takes positions or a mask."""
+        arcs = arcs.nonzero().flatten() if arcs.dtype == torch.bool else arcs
         return replace(
             self,
-            edge_index=self.edge_index[:, arcs],
-            edge_rows=self.edge_rows[arcs],
-            edge_weight=self.edge_weight[arcs],
-            edge_type=self.edge_type[arcs],
-            edge_features=self.edge_features[arcs],
+            edge_index=torch.stack([ends.index_select(0, arcs) for ends in self.edge_index]),
+            edge_rows=self.edge_rows.index_select(0, arcs),
+            edge_weight=self.edge_weight.index_select(0, arcs),
+            edge_type=self.edge_type.index_select(0, arcs),
+            edge_features=self.edge_features.index_select(0, arcs),
             message_scale=None if self.message_scale is None else self.message_scale[arcs],
         )
 
@@ -192,10 +235,10 @@ class GraphTensors:
             incidence = torch.stack([slot[members], hyperedges])
         return replace(
             kept,
-            node_rows=self.node_rows[nodes],
-            member=self.member[nodes],
-            outside_degree=self.outside_degree[nodes],
-            edge_index=slot[kept.edge_index],
+            node_rows=self.node_rows.index_select(0, nodes),
+            member=self.member.index_select(0, nodes),
+            outside_degree=self.outside_degree.index_select(0, nodes),
+            edge_index=slot.take(kept.edge_index),
             incidence=incidence,
         )
 
@@ -219,3 +262,7 @@ class GraphTensors:
 
     def _among(self, nodes: Tensor) -> Tensor:
         return torch.zeros_like(self.node_rows, dtype=torch.bool).index_fill_(0, nodes, True)
+
+
+def _without_scale(graph: GraphTensors) -> GraphTensors:
+    return replace(graph, message_scale=None)

@@ -73,7 +73,7 @@ class FromEnds(EdgeNetwork):
             nodes, penalty = outputs_and_penalty(self.encoder, features, graph)
         source, target = (nodes.index_select(0, ends) for ends in graph.edge_index)
         outputs = self.head(torch.cat([source, target, source * target, arcs], dim=1))
-        return graph.derive(edges_of).mean(outputs), penalty
+        return graph.unscaled.derive(edges_of).mean(outputs), penalty
 
 
 class OnLineGraph(EdgeNetwork):
@@ -92,12 +92,12 @@ class OnLineGraph(EdgeNetwork):
     def forward_with_penalty(
         self, features: Features, graph: GraphTensors
     ) -> tuple[Tensor, Tensor | float]:
-        edges, line = graph.derive(edges_of), graph.derive(line_tensors)
+        edges, line = graph.unscaled.derive(edges_of), graph.unscaled.derive(line_tensors)
         as_source, as_target = project(features, self.ends).chunk(2, dim=1)
         source, target = graph.edge_index
         ends = as_source.index_select(0, source) + as_target.index_select(0, target)
         if graph.message_scale is not None:
-            line = replace(line, message_scale=edges.mean(graph.message_scale)[line.edge_index[0]])
+            line = line.scaled_by(edges.mean(graph.message_scale)[line.edge_index[0]], graph.plain)
         states = edges.mean(torch.cat([ends, graph.edge_features], dim=1))
         return outputs_and_penalty(self.encoder, states, line)
 

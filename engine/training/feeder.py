@@ -15,6 +15,7 @@ from engine.graphs.record import Graph
 from engine.graphs.walks import Neighbours
 from engine.models.sparse import take_rows
 from engine.training.inputs import Inputs, to_tensor
+from engine.training.members import Members
 from engine.training.options import BatchOptions
 from engine.training.sampling import SAMPLERS, Request, Sample, Sampler, grown, starting_at
 
@@ -35,6 +36,8 @@ class Batch:
     """For each node, whether its output counts. The others are only there to send messages."""
     members: Tensor
     """The row, in the collection, of each graph of the batch."""
+    all_seeds: bool = False
+    """Whether `is_seed` is known to hold throughout, with no need to look."""
 
 
 def is_large(graph: Graph) -> bool:
@@ -67,7 +70,7 @@ class Feeder:
             batches = self._sampled(nodes, SAMPLERS[options.sampler], options)
         elif self._graph.graph_count > 1:
             members = self._members_holding(nodes)
-            shuffled = members[torch.randperm(len(members), device=members.device)]
+            shuffled = members[torch.randperm(len(members))]
             # Batches of even size: a tiny last one would upset batch normalisation.
             groups = shuffled.tensor_split(-(-len(members) // options.batch_size))
             batches = map(self._of_members, groups)
@@ -132,10 +135,19 @@ class Feeder:
         return Batch(inputs, is_seed, self._whole.members)
 
     def _of_members(self, members: Tensor) -> Batch:
-        return _all_seeds(self.inputs.take_members(members), members)
+        return _all_seeds(*self._members.take(members))
 
     def _members_holding(self, nodes: Ints) -> Tensor:
-        return self._graph.member[to_tensor(nodes, self._graph.device)].unique()
+        """Their rows, on the host."""
+        return torch.from_numpy(np.flatnonzero(np.bincount(self._member_of_node[nodes])))
+
+    @cached_property
+    def _members(self) -> Members:
+        return Members(self.inputs)
+
+    @cached_property
+    def _member_of_node(self) -> Ints:
+        return self._graph.member.cpu().numpy()
 
     @cached_property
     def _whole(self) -> Batch:
@@ -148,4 +160,4 @@ class Feeder:
 
 
 def _all_seeds(inputs: Inputs, members: Tensor) -> Batch:
-    return Batch(inputs, torch.ones_like(inputs.graph.node_rows, dtype=torch.bool), members)
+    return Batch(inputs, torch.ones_like(inputs.graph.node_rows, dtype=torch.bool), members, True)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from torch import Tensor
 from engine.graphs.arrays import Bools, Ints
 from engine.graphs.encoding import Encoding, outer_rows
 from engine.graphs.record import Graph
-from engine.models.sparse import Features, SparseMatrix, spans, take_rows
+from engine.models.sparse import Features, SparseMatrix, take_rows
 from engine.models.tensors import GraphTensors
 from engine.training.options import DataOptions
 
@@ -55,14 +54,6 @@ class Inputs:
         """The subgraph that these nodes induce, as if the rest did not exist."""
         return Inputs(take_rows(self.features, nodes), self.graph.take(nodes))
 
-    def take_members(self, members: Tensor) -> Inputs:
-        """A batch of these graphs of a collection, in this order."""
-        node_offsets, arc_offsets, arc_order = self._member_spans
-        nodes, owners = spans(node_offsets, members)
-        batch = self.graph.take(nodes, arc_order[spans(arc_offsets, members)[0]])
-        batch = replace(batch, member=owners, graph_count=len(members))
-        return Inputs(take_rows(self.features, nodes), batch)
-
     def without_some_edges(self, share: float) -> Inputs:
         """DropEdge: each edge is deleted, in both directions, with this probability."""
         if share == 0 or self.graph.arc_count == 0:
@@ -70,14 +61,6 @@ class Inputs:
         edges, edge_of_arc = self.graph.edge_rows.unique(return_inverse=True)
         kept = torch.rand(len(edges), device=edges.device) >= share
         return replace(self, graph=self.graph.take_arcs(kept[edge_of_arc]))
-
-    @cached_property
-    def _member_spans(self) -> tuple[Tensor, Tensor, Tensor]:
-        graph = self.graph
-        starts = torch.arange(graph.graph_count + 1, device=graph.device)
-        member_of_arc, arc_order = graph.member[graph.edge_index[1]].sort(stable=True)
-        node_offsets = torch.searchsorted(graph.member, starts)
-        return node_offsets, torch.searchsorted(member_of_arc, starts), arc_order
 
 
 def fit_encoding(
@@ -119,6 +102,7 @@ def _structure(graph: Graph, encoding: Encoding, device: torch.device) -> GraphT
         edge_type=to_tensor(encoding.edge_relations(graph)[edge_rows], device),
         edge_features=to_tensor(encoding.edge_features(graph)[edge_rows].toarray(), device),
         directed=graph.directed,
+        loop_free=bool((graph.edges[0] != graph.edges[1]).all()),
     )
     if hyperedges := graph.hyperedges:
         weights = np.ones(len(hyperedges.ids)) if hyperedges.weights is None else hyperedges.weights

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -11,7 +12,7 @@ from scipy import sparse
 from torch import Tensor, nn
 from torch.nn import functional
 
-from engine.graphs.arrays import Floats, Ints
+from engine.graphs.arrays import Bools, Floats, Ints
 from engine.graphs.record import Graph, Part
 from engine.models.abilities import outputs_and_penalty
 from engine.models.sparse import Features
@@ -83,35 +84,30 @@ class LinkExperiment(Experiment):
     def losses(self, network: nn.Module) -> Iterator[Tensor]:
         assert isinstance(network, LinkNetwork)
         for batch in self.whole.batches(self._everyone, self._options):
-            links, others = _links_and_others(batch)
+            links, others, is_unjoined = _links_and_others(batch)
             if links.shape[1]:
                 inputs = batch.inputs
                 nodes, penalty = outputs_and_penalty(network.encoder, inputs.features, inputs.graph)
-                yield (
-                    _loss(network.log_odds(nodes, links), network.log_odds(nodes, others)) + penalty
-                )
+                odds = network.log_odds(nodes, links), network.log_odds(nodes, others)
+                yield _loss(*odds, is_unjoined) + penalty
 
     def evaluate(self, network: nn.Module) -> Evaluation:
         assert isinstance(network, LinkNetwork)
-        trained, held = self._trials[Part.TRAIN], self._trials[Part.VALIDATION]
-        trained = trained[:, :, watched(np.arange(trained.shape[2]))]
-        wanted = self._everyone
-        if self.whole.is_costly:
-            held = held[:, :, watched(np.arange(held.shape[2]))]
-            wanted = np.bincount(np.dstack([trained, held]).ravel(), minlength=len(wanted)) > 0
+        trained, held, wanted = self._watched
         nodes = embed(network.encoder, self.whole, wanted, network.width)
-        train_score = metrics.area_under_curve(*self._judge(network, nodes, trained))
-        if held.size == 0:
+        train_score = metrics.area_under_curve(*_judge(network, nodes, trained))
+        if held.numel() == 0:
             return Evaluation(train_score)
-        odds = self._judge(network, nodes, held)
-        loss = float(_loss(*torch.from_numpy(odds)))
-        return Evaluation(train_score, loss, metrics.area_under_curve(*odds))
+        links, others = _judge(network, nodes, held)
+        loss = _loss(links, others, torch.ones_like(others))
+        return Evaluation(train_score, loss, metrics.area_under_curve(links, others))
 
     def predict(self, network: nn.Module) -> Floats:
         assert isinstance(network, LinkNetwork)
         nodes = embed(network.encoder, self.whole, self._everyone, network.width)
         for part, trial in self._trials.items():
-            self._log_odds[part] = self._judge(network, nodes, trial)
+            odds = _judge(network, nodes, to_tensor(trial, self._device))
+            self._log_odds[part] = odds.cpu().numpy()
         outputs = network.outputs(nodes, to_tensor(self._graph.edges, self._device))
         return self.objective.interpret(outputs.cpu().numpy())
 
@@ -122,9 +118,20 @@ class LinkExperiment(Experiment):
         links, others = (adamic_adar(self._seen, pairs) for pairs in self._trials[Part.TEST])
         return (Baseline("Adamic–Adar", metrics.link_scores(links, others)),)
 
-    def _judge(self, network: LinkNetwork, embeddings: Tensor, trial: Ints) -> Floats:
-        odds = [network.log_odds(embeddings, to_tensor(pairs, self._device)) for pairs in trial]
-        return torch.stack(odds).cpu().numpy()
+    @cached_property
+    def _watched(self) -> tuple[Tensor, Tensor, Bools]:
+        """The training and validation pairs that score each epoch, and the nodes that they need."""
+        trained, held = self._trials[Part.TRAIN], self._trials[Part.VALIDATION]
+        trained = trained[:, :, watched(np.arange(trained.shape[2]))]
+        wanted = self._everyone
+        if self.whole.is_costly:
+            held = held[:, :, watched(np.arange(held.shape[2]))]
+            wanted = np.bincount(np.dstack([trained, held]).ravel(), minlength=len(wanted)) > 0
+        return to_tensor(trained, self._device), to_tensor(held, self._device), wanted
+
+
+def _judge(network: LinkNetwork, embeddings: Tensor, trial: Tensor) -> Tensor:
+    return torch.stack([network.log_odds(embeddings, pairs) for pairs in trial])
 
 
 def adamic_adar(graph: Graph, pairs: Ints) -> Floats:
@@ -155,19 +162,25 @@ def _trial(links: Ints, known: Ints, node_count: int, rng: np.random.Generator) 
     )
 
 
-def _links_and_others(batch: Batch) -> tuple[Tensor, Tensor]:
-    """The arcs into the seeds, and about as many pairs that the batch does not join."""
+def _links_and_others(batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
+    """The arcs into the seeds, as many random pairs, and which of those the batch does not join."""
     graph = batch.inputs.graph
-    source, target = arcs = graph.edge_index
-    links = arcs[:, batch.is_seed[target] & (source != target)]
-    if batch.is_seed.all():
+    links = graph.derive(_between_two_nodes)
+    if not batch.all_seeds:
+        links = links[:, batch.is_seed[links[1]]]
+    if batch.all_seeds or batch.is_seed.all():
         others = torch.randint_like(links, graph.node_count)
     else:
         # Rim nodes hear less than seeds do, so false pairs must have the same kinds of ends.
         shuffled = torch.randperm(links.shape[1], device=graph.device)
         others = torch.stack([links[0, shuffled], links[1]])
     known, codes = graph.derive(_joined_codes), others[0] * graph.node_count + others[1]
-    return links, others[:, known[torch.searchsorted(known, codes)] != codes]
+    return links, others, known[torch.searchsorted(known, codes)] != codes
+
+
+def _between_two_nodes(graph: GraphTensors) -> Tensor:
+    source, target = graph.edge_index
+    return graph.edge_index[:, source != target]
 
 
 def _joined_codes(graph: GraphTensors) -> Tensor:
@@ -177,7 +190,7 @@ def _joined_codes(graph: GraphTensors) -> Tensor:
     return (first * graph.node_count + second).unique()
 
 
-def _loss(links: Tensor, others: Tensor) -> Tensor:
-    """Cross-entropy, with links and other pairs weighted equally."""
-    false_alarms = functional.softplus(others).sum() / max(len(others), 1)
+def _loss(links: Tensor, others: Tensor, counted: Tensor) -> Tensor:
+    """Cross-entropy, with links and the counted other pairs weighted equally."""
+    false_alarms = (functional.softplus(others) * counted).sum() / counted.sum().clamp(min=1)
     return (functional.softplus(-links).mean() + false_alarms) / 2

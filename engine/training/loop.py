@@ -1,8 +1,8 @@
 """The training loop: steps, early stopping, and keeping the best epoch."""
 
 import math
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -10,19 +10,35 @@ from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
 from engine.errors import UserError
+from engine.training.optimisers import Optimiser, choose_optimiser
 from engine.training.options import TrainingOptions
 from engine.training.run import Epoch
+from engine.training.snapshots import Weights
 from engine.training.task import Evaluation, Experiment
 
-EpochCallback = Callable[[Sequence[Epoch]], None]
+EpochCallback = Callable[[Sequence[Epoch], Weights], None]
+"""Takes the history, and the weights as they were after its last epoch."""
 
 _DIVERGED_FROM_GROWTH = 1000
-_OPTIMISERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
-    "adam": partial(torch.optim.Adam, fused=True),
-    "adamw": partial(torch.optim.AdamW, fused=True),
-    "rmsprop": torch.optim.RMSprop,
-    "sgd": partial(torch.optim.SGD, momentum=0.9),
-}
+_EPOCHS_UNREAD = {"cpu": 1, "cuda": 10}
+"""Reading a figure makes the host wait for a GPU, which therefore runs this far ahead."""
+_MOST_UNREAD_BYTES = 64 * 1024**2
+
+
+@dataclass(frozen=True, eq=False)
+class _Unread:
+    """An epoch whose figures are still on the device."""
+
+    step_losses: list[Tensor]
+    evaluation: Evaluation
+    weights: Weights
+
+    def read(self) -> tuple[float, Epoch]:
+        """The first step's loss, and the point of the curves."""
+        # Sampling or DropEdge can leave an epoch on a tiny graph with nothing to learn from.
+        losses = torch.stack(self.step_losses).tolist() if self.step_losses else [0.0]
+        figures = (None if one is None else float(one) for one in self.evaluation)
+        return losses[0], Epoch(sum(losses) / len(losses), *figures)
 
 
 def fit(
@@ -32,33 +48,37 @@ def fit(
     on_epoch: EpochCallback | None = None,
 ) -> tuple[tuple[Epoch, ...], int]:
     """Train, and keep the best epoch's weights. Gives the history, and that epoch."""
-    optimiser = _optimiser(network, options)
     history: list[Epoch] = []
     best_rank, best_epoch, best_weights = (math.inf, math.inf), 0, {}
-    first_loss = None
-    for epoch in range(1, options.epochs + 1):
-        step_losses = _run_epoch(network, experiment, optimiser)
-        first_loss = first_loss or max(step_losses[0], 1.0)
-        train_loss = sum(step_losses) / len(step_losses)
-        network.eval()
-        with torch.no_grad():
-            state = experiment.evaluate(network)
-        if math.isfinite(train_loss) and train_loss > _DIVERGED_FROM_GROWTH * first_loss:
-            raise _diverged(f"by epoch {epoch} the loss grew to {train_loss:.3g}", options)
-        require_finite([train_loss, state.train_score or 0, state.validation_loss or 0], options)
-        history.append(
-            Epoch(train_loss, state.train_score, state.validation_loss, state.validation_score)
-        )
+    first_loss = 0.0
+    for epoch, unread in enumerate(_epochs(network, experiment, options), 1):
+        step_loss, point = unread.read()
+        first_loss, loss = first_loss or max(step_loss, 1.0), point.train_loss
+        if math.isfinite(loss) and loss > _DIVERGED_FROM_GROWTH * first_loss:
+            raise _diverged(f"by epoch {epoch} the loss grew to {loss:.3g}", options)
+        require_finite([loss, point.train_score or 0, point.validation_loss or 0], options)
+        history.append(point)
         if on_epoch is not None:
-            on_epoch(history)
-        rank = _rank(state, epoch, experiment, options)
+            on_epoch(history, unread.weights)
+        rank = _rank(point, epoch, experiment, options)
         if rank < best_rank:
-            best_rank, best_epoch = rank, epoch
-            best_weights = {name: value.clone() for name, value in network.state_dict().items()}
+            best_rank, best_epoch, best_weights = rank, epoch, unread.weights
         elif 0 < options.patience <= epoch - best_epoch:
             break
     network.load_state_dict(best_weights)
     return tuple(history), best_epoch
+
+
+def take_steps(network: nn.Module, experiment: Experiment, optimiser: Optimiser) -> list[Tensor]:
+    """Those of one epoch. Gives their losses."""
+    network.train()
+    losses = []
+    for loss in experiment.losses(network):
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+        losses.append(loss.detach())
+    return losses
 
 
 def require_finite(numbers: ArrayLike, options: TrainingOptions) -> None:
@@ -66,41 +86,37 @@ def require_finite(numbers: ArrayLike, options: TrainingOptions) -> None:
         raise _diverged("the numbers overflowed", options)
 
 
+def _epochs(
+    network: nn.Module, experiment: Experiment, options: TrainingOptions
+) -> Iterator[_Unread]:
+    """In groups. An epoch that ran past an early stop is never read, and changes no result."""
+    optimiser, live = choose_optimiser(network, options), network.state_dict()
+    fitting = _MOST_UNREAD_BYTES // sum(value.nbytes for value in live.values())
+    group = max(1, min(fitting, _EPOCHS_UNREAD[experiment.whole.inputs.graph.device.type]))
+    for start in range(0, options.epochs, group):
+        count = min(group, options.epochs - start)
+        yield from [_run_epoch(network, live, experiment, optimiser) for _ in range(count)]
+
+
 def _run_epoch(
-    network: nn.Module, experiment: Experiment, optimiser: torch.optim.Optimizer
-) -> list[float]:
-    network.train()
-    losses: list[Tensor] = []
-    for loss in experiment.losses(network):
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
-        losses.append(loss.detach())
-    # Sampling or DropEdge can leave an epoch on a tiny graph with nothing to learn from.
-    return torch.stack(losses).tolist() if losses else [0.0]
+    network: nn.Module, live: Weights, experiment: Experiment, optimiser: Optimiser
+) -> _Unread:
+    losses = take_steps(network, experiment, optimiser)
+    network.eval()
+    with torch.no_grad():
+        evaluation = experiment.evaluate(network)
+    return _Unread(losses, evaluation, {name: value.clone() for name, value in live.items()})
 
 
 def _rank(
-    state: Evaluation, epoch: int, experiment: Experiment, options: TrainingOptions
+    point: Epoch, epoch: int, experiment: Experiment, options: TrainingOptions
 ) -> tuple[float, float]:
     """Lower is better. With nothing held out, the latest epoch is best."""
-    if state.validation_loss is None or state.validation_score is None:
+    if point.validation_loss is None or point.validation_score is None:
         return -epoch, 0
     if options.keep_best == "loss" or experiment.objective.kind == "regression":
-        return state.validation_loss, 0
-    return -state.validation_score, state.validation_loss
-
-
-def _optimiser(network: nn.Module, options: TrainingOptions) -> torch.optim.Optimizer:
-    decayed = list(network.parameters())
-    if options.decay == "first-layer":
-        decayed = [next(weights for weights in decayed if weights.dim() > 1)]
-    others = [weights for weights in network.parameters() if not any(weights is d for d in decayed)]
-    groups = [
-        {"params": decayed, "weight_decay": options.weight_decay},
-        {"params": others, "weight_decay": 0.0},
-    ]
-    return _OPTIMISERS[options.optimiser](groups, lr=options.learning_rate)
+        return point.validation_loss, 0
+    return -point.validation_score, point.validation_loss
 
 
 def _diverged(symptom: str, options: TrainingOptions) -> UserError:

@@ -55,14 +55,15 @@ def link_scores(links: Floats, others: Floats) -> Scores:
         return {}
     truth = np.arange(len(links) + len(others)) < len(links)
     precision = metrics.average_precision_score(truth, np.concatenate([links, others]))
-    return {"auc": area_under_curve(links, others), "ap": float(precision)}
+    area = area_under_curve(torch.tensor(links), torch.tensor(others))
+    return {"auc": float(area), "ap": float(precision)}
 
 
-def area_under_curve(links: Floats, others: Floats) -> float:
+def area_under_curve(links: Tensor, others: Tensor) -> Tensor:
     """The chance that a link outscores another pair, with ties as halves. Cheap for each epoch."""
-    others = np.sort(others)
-    beaten = np.searchsorted(others, links) + np.searchsorted(others, links, side="right")
-    return float(beaten.mean() / (2 * len(others)))
+    others = others.sort().values
+    beaten = torch.searchsorted(others, links) + torch.searchsorted(others, links, right=True)
+    return beaten.double().mean() / (2 * len(others))
 
 
 def constant_guess(objective: Objective, train_truth: Ints | Floats) -> Floats:

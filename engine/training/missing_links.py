@@ -23,7 +23,7 @@ class MissingLink:
 
 def likeliest_links(predictor: Predictor, count: int = 20) -> tuple[MissingLink, ...]:
     """The likeliest first. Held-out edges are no candidates, since they are not missing."""
-    network, graph = predictor.network(), predictor.graph
+    network, graph = predictor.shared_network, predictor.graph
     if not isinstance(network, LinkNetwork):
         raise UserError("This run does not predict links. Train one on the link task.")
     if graph.graph_count > 1:

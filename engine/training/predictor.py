@@ -16,8 +16,9 @@ from engine.graphs.derived import Identity
 from engine.graphs.record import Graph
 from engine.models.abilities import is_lookup
 from engine.models.declaration import ARCHITECTURES
+from engine.models.layer import message_passers
 from engine.models.sparse import take_rows
-from engine.training.device import choose_device
+from engine.training.device import choose_device, within_memory
 from engine.training.feeder import Feeder
 from engine.training.inputs import Inputs, to_tensor
 from engine.training.links import LinkNetwork
@@ -51,7 +52,8 @@ class Predictor:
         self.architecture = ARCHITECTURES[run.settings.model]
         self.reach = self.task.reach(self.graph, run.settings)
         self.is_lookup = is_lookup(self.architecture)
-        self._network = self._load_network()
+        self.shared_network = self._load_network()
+        """To read and to call. Other threads use it too, so hooks belong on `network()`."""
 
     @property
     def why_no_messages(self) -> str | None:
@@ -69,41 +71,50 @@ class Predictor:
         return None
 
     def network(self) -> nn.Module:
-        """A copy of the trained network, which the caller may hook into as it likes."""
-        return copy.deepcopy(self._network)
+        """A copy to hook into. Its weights are the shared ones, and must not be written to."""
+        network = self.shared_network
+        inspectors = (conv.inspector for conv in message_passers(network))
+        kept = (*network.parameters(), *network.buffers(), *inspectors)
+        return copy.deepcopy(network, {id(one): one for one in kept})
 
     def at_snapshot(self, index: int) -> Predictor:
         """The same model and graph, with the weights of one of the run's snapshots."""
         earlier = replace(self.run, weights=self.run.snapshots[index].weights)
         return Predictor(earlier, self.graph, self.device.type)
 
+    @within_memory()
     def predict_all(self) -> Floats:
         """The prediction for every item of the graph."""
         with torch.no_grad():
             width = len(self.run.objective.names)
-            outputs = self.task.outputs(self._network, self.graph, self._feeder, width)
+            outputs = self.task.outputs(self.shared_network, self.graph, self._feeder, width)
         return self.run.objective.interpret(outputs.cpu().numpy())
 
+    @within_memory()
     def embeddings(self) -> Floats:
         """Shape (nodes, width): what the links, the clusters or the linear probe are read from."""
-        network = self._network
+        network = self.shared_network
         if not isinstance(network, EmbeddingNetwork | LinkNetwork):
             raise UserError("This run learned no embeddings. Train on the link or cluster task.")
         everyone = np.ones(self.graph.node_count, dtype=bool)
         with torch.no_grad():
             return embed(network.encoder, self._feeder, everyone, network.width).cpu().numpy()
 
+    @within_memory()
     def predict(self, target: Target) -> Floats:
         """The prediction for one item, from its receptive field alone."""
         field = self.field_of(target)
         inputs = field.inputs
         with torch.no_grad():
-            outputs = self.task.read(self._network, inputs.features, inputs.graph, field.anchors)
+            outputs = self.task.read(
+                self.shared_network, inputs.features, inputs.graph, field.anchors
+            )
         return self.run.objective.interpret(outputs.cpu().numpy())
 
     def field_of(self, target: Target) -> ReceptiveField:
         return self.field_round(*self.task.locate(self.graph, target))
 
+    @within_memory()
     def field_round(self, holder: Graph, nodes: Ints) -> ReceptiveField:
         """The receptive field of these nodes of `holder`: this graph, or one member of it."""
         inputs = self._inputs if holder is self.graph else self._encode(holder)
@@ -131,6 +142,7 @@ class Predictor:
     def _encode(self, graph: Graph) -> Inputs:
         return self.task.encode(self.run, graph, self.device)
 
+    @within_memory()
     def _load_network(self) -> nn.Module:
         run = self.run
         network = self.task.build_network(

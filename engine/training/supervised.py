@@ -19,9 +19,9 @@ from engine.training.labels import Truth
 from engine.training.options import TrainingOptions
 from engine.training.run import Baseline, Scores, Settings
 from engine.training.splits import rows_in, watched
-from engine.training.task import Evaluation, Experiment, Task, collect
+from engine.training.task import Decisions, Evaluation, Experiment, Task, collect
 
-_WATCHED_TRAINING_GRAPHS = 256
+WATCHED_TRAINING_GRAPHS = 256
 _GUESS_TEMPERATURE = 0.5
 
 
@@ -47,15 +47,14 @@ class SupervisedExperiment(Experiment):
         self._training = self._feeder_without(Part.VALIDATION, Part.TEST)
         self._validating = self._feeder_without(Part.TEST)
         self._starts = self._seeds_for(rows_in(split, Part.TRAIN))
+        self._counted: tuple[Tensor, Tensor, Tensor] | None = None
         self._watch()
 
     def losses(self, network: nn.Module) -> Iterator[Tensor]:
         for batch in self._training.batches(self._starts, self._options):
             decided = self._task.decide(network, batch)
-            counted = self._trains[decided.rows].nonzero().flatten()
-            if len(counted):
-                outputs = decided.outputs.index_select(0, counted)
-                answers = self._answers[decided.rows[counted]]
+            outputs, answers = self._trained_on(decided)
+            if len(answers):
                 loss = metrics.loss(self.objective, outputs, answers) + decided.penalty
                 if weight := self._options.consistency:
                     loss = loss + weight * self._inconsistency(network, batch, decided.outputs)
@@ -65,14 +64,14 @@ class SupervisedExperiment(Experiment):
         pieces = self._kept_pieces or self._validating.pieces(self._watched_seeds)
         blank = torch.zeros(len(self.split), len(self.objective.names), device=self._device)
         outputs = collect((self._task.decide(network, piece) for piece in pieces), blank)
-        trained, held = ((outputs[rows], self._answers[rows]) for rows in self._watched)
-        train_score = float(metrics.headline_score(self.objective, *trained))
+        trained, held = ((outputs.index_select(0, rows), truth) for rows, truth in self._watched)
+        train_score = metrics.headline_score(self.objective, *trained)
         if len(held[0]) == 0:
             return Evaluation(train_score)
         return Evaluation(
             train_score,
-            float(metrics.loss(self.objective, *held)),
-            float(metrics.headline_score(self.objective, *held)),
+            metrics.loss(self.objective, *held),
+            metrics.headline_score(self.objective, *held),
         )
 
     def predict(self, network: nn.Module) -> Floats:
@@ -84,6 +83,18 @@ class SupervisedExperiment(Experiment):
 
     def simple_baselines(self) -> tuple[Baseline, ...]:
         return (self._truth.constant_baseline(),)
+
+    def _trained_on(self, decided: Decisions) -> tuple[Tensor, Tensor]:
+        """The outputs for items of the training part, and their labels."""
+        rows = decided.rows
+        if self._task.item == "graph":
+            return decided.outputs, self._answers.index_select(0, rows)
+        # Picking them out waits for a GPU, and a whole graph has the same rows in every step.
+        if self._counted is None or self._counted[0] is not rows:
+            places = self._trains[rows].nonzero().flatten()
+            self._counted = rows, places, self._answers[rows[places]]
+        _, places, answers = self._counted
+        return decided.outputs.index_select(0, places), answers
 
     def _inconsistency(self, network: nn.Module, batch: Batch, outputs: Tensor) -> Tensor:
         """How far these outputs are from the network's own sharpened guess. It reads no label.
@@ -103,8 +114,9 @@ class SupervisedExperiment(Experiment):
         if self.whole.is_costly:
             trained, held = watched(trained), watched(held)
         if self._task.item == "graph":
-            trained = watched(trained, _WATCHED_TRAINING_GRAPHS)
-        self._watched = [to_tensor(rows, self._device) for rows in (trained, held)]
+            trained = watched(trained, WATCHED_TRAINING_GRAPHS)
+        parts = (to_tensor(rows, self._device) for rows in (trained, held))
+        self._watched = [(rows, self._answers[rows]) for rows in parts]
         self._watched_seeds = self._seeds_for(np.concatenate([trained, held]))
         # Kept pieces also keep what a network derives from them.
         pieces = self._validating.pieces(self._watched_seeds)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 import torch
@@ -29,13 +29,12 @@ from engine.training.run import Baseline, Objective, Run, Scores, Settings
 from engine.training.target import Target
 
 
-@dataclass(frozen=True)
-class Evaluation:
+class Evaluation(NamedTuple):
     """How the network stands after an epoch. A figure is None if no label or link can give it."""
 
-    train_score: float | None = None
-    validation_loss: float | None = None
-    validation_score: float | None = None
+    train_score: Tensor | None = None
+    validation_loss: Tensor | None = None
+    validation_score: Tensor | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +61,7 @@ class Experiment(ABC):
         """The loss of each step of one epoch. The loop updates the weights between them."""
 
     def evaluate(self, network: nn.Module) -> Evaluation:
-        """Called after each epoch, so it may not look at the test labels."""
+        """Called after each epoch, so it may not look at the test labels, nor wait for a GPU."""
         return Evaluation()
 
     @abstractmethod
@@ -177,6 +176,8 @@ def build_model(settings: Settings, sizes: Sizes) -> nn.Module:
 def decide_nodes(network: nn.Module, batch: Batch) -> Decisions:
     graph = batch.inputs.graph
     outputs, penalty = outputs_and_penalty(network, batch.inputs.features, graph)
+    if batch.all_seeds:
+        return Decisions(graph.node_rows, outputs, penalty)
     seeds = batch.is_seed.nonzero().flatten()
     return Decisions(graph.node_rows[seeds], outputs.index_select(0, seeds), penalty)
 

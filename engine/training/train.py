@@ -8,20 +8,21 @@ import torch
 from torch import nn
 
 from engine.graphs.record import Graph, Part
-from engine.training.device import choose_device, fix_randomness
+from engine.training.device import choose_device, fix_randomness, within_memory
 from engine.training.loop import fit, require_finite
 from engine.training.notes import run_notes
 from engine.training.options import DataOptions, TrainingOptions
 from engine.training.progress import ProgressCallback, TrainingProgress
 from engine.training.run import FEATURES_ONLY, Baseline, Epoch, Run, Settings
 from engine.training.settings import choose_settings, resolve_sampler
-from engine.training.snapshots import Album, weights_of
+from engine.training.snapshots import Album, Weights, as_arrays
 from engine.training.task import TASKS, Experiment
 
 _REPORT_EVERY_SECONDS = 0.15
 _WAIT_FOR_EACH_SECOND_OF_REPORT = 5
 
 
+@within_memory()
 def train(
     graph: Graph, settings: Settings, device: str = "auto", report: ProgressCallback | None = None
 ) -> Run:
@@ -36,10 +37,10 @@ def train(
     outputs = len(experiment.objective.names)
     network = task.build_network(graph, settings, experiment.encoding, outputs).to(place)
     reporter = _Reporter(report, experiment, network, task.name, options.epochs) if report else None
-    album = Album(network)
+    album = Album(network.state_dict())
 
-    def after_epoch(history: Sequence[Epoch]) -> None:
-        album.after(len(history))
+    def after_epoch(history: Sequence[Epoch], weights: Weights) -> None:
+        album.after(len(history), weights)
         if reporter is not None:
             reporter(history)
 
@@ -53,7 +54,7 @@ def train(
         encoding=experiment.encoding,
         objective=experiment.objective,
         split=experiment.split,
-        weights=weights_of(network),
+        weights=as_arrays(network.state_dict()),
         predictions=predictions,
         history=history,
         best_epoch=best_epoch,

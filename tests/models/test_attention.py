@@ -10,9 +10,9 @@ from torch_geometric.nn import TransformerConv
 from torch_geometric.utils import softmax
 
 from engine.errors import UserError
+from engine.graphs.encoding import Encoding
 from engine.graphs.record import Graph
 from engine.models.attention import attend, query_key_products
-from engine.models.sparse import SparseMatrix
 from engine.tracing.recorder import record
 from engine.tracing.trace import trace_node
 from engine.training.inputs import Inputs
@@ -42,11 +42,13 @@ def averaged(counts, scores, values):
 
 def test_fast_attention_has_true_gradients():
     torch.manual_seed(0)
-    rows, columns = torch.randint(5, (2, 14))
-    arcs = SparseMatrix.from_entries(rows, columns, torch.ones(14), (6, 6)).pattern
+    sample = Graph.build("sample", "abcdef", torch.randint(5, (14, 2)).numpy(), directed=True)
+    graph = Inputs.encode(sample, Encoding.fit(sample), CPU).graph
 
     def attention(queries, keys, values):
-        return attend(arcs, query_key_products(arcs, queries, keys), values, dropout=0)
+        return attend(
+            graph, graph, query_key_products(graph.pattern, queries, keys), values, dropout=0
+        )
 
     inputs = [torch.randn(6, 2, 3, dtype=torch.float64, requires_grad=True) for _ in range(3)]
     assert torch.autograd.gradcheck(attention, inputs)

@@ -33,7 +33,7 @@ def _run(probe: Probe, _options: Options, _report: Report) -> Findings:
 
 
 def _refusal(predictor: Predictor) -> str | None:
-    modules = predictor.network().modules()
+    modules = predictor.shared_network.modules()
     if not any(isinstance(module, Layer) and module.has_attention for module in modules):
         return f"{predictor.architecture.title} has no attention weights. Train a GAT to see some."
     return predictor.why_no_messages

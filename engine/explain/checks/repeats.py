@@ -13,6 +13,7 @@ from engine.explain.explain import explain
 from engine.explain.result import Explanation
 from engine.training.device import fix_randomness
 from engine.training.predictor import Predictor
+from engine.training.snapshots import as_arrays
 
 _SEEDS = 2**32
 
@@ -54,5 +55,5 @@ def _untrained(predictor: Predictor, seed: int) -> Predictor:
     fix_randomness((seed + run.settings.seed + 1) % _SEEDS, predictor.graph)
     outputs = len(run.objective.names)
     network = predictor.task.build_network(run.graph, run.settings, run.encoding, outputs)
-    weights = {name: values.numpy() for name, values in network.state_dict().items()}
+    weights = as_arrays(network.state_dict())
     return Predictor(replace(run, weights=weights), predictor.graph, str(predictor.device))

@@ -45,10 +45,11 @@ def _run(probe: Probe, options: IntegratedGradientsOptions, report: Report) -> F
         lambda share: report((1 + share) / 2),
     )
     faded, shown = ("Messages", arcs) if len(probe.arcs) else ("Features", entries)
+    by_node, by_feature = probe.by_node(entries.sums), probe.by_feature(entries.sums)
     steps = []
-    for index, (of_entries, of_arcs) in enumerate(zip(entries.sums, arcs.sums, strict=True), 1):
-        prediction, share = probe.prediction(shown.outputs[index]), index / len(arcs.sums)
-        scores = Scores(None, probe.by_node(of_entries), probe.by_feature(of_entries), of_arcs)
+    for index, prediction in enumerate(probe.predictions(shown.outputs[1:])):
+        scores = Scores(None, by_node[index], by_feature[index], arcs.sums[index])
+        share = (index + 1) / len(arcs.sums)
         caption = f"{faded} at {share:.0%} of their strength: {probe.describe(prediction)}"
         steps.append(Step(caption, scores, prediction))
     return Findings(steps, (_check(probe, "edge", arcs), _check(probe, "feature", entries)))

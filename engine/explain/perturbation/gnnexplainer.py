@@ -10,9 +10,11 @@ import torch
 from torch import Tensor
 
 from engine.explain.declaration import MOST_FRAMES, Explainer, Findings, Report, Scores, Step
-from engine.explain.perturbation.masks import blur, mean_or_zero, misfit
+from engine.explain.perturbation.masks import NEARLY_WHOLE, blur_weight, doubts, misfit
 from engine.explain.probe import Probe
 from engine.options import Options, option
+from engine.training.inputs import to_tensor
+from engine.training.optimisers import Adam
 
 _STARTING_NOISE = 0.1
 
@@ -32,40 +34,43 @@ class GNNExplainerOptions(Options):
 
 def _run(probe: Probe, options: GNNExplainerOptions, report: Report) -> Findings:
     """Learn the smallest soft masks on edges and features that keep the prediction."""
-    rng = torch.Generator().manual_seed(probe.question.seed)
-    entries, edges = (_start(whole, rng) for whole in (probe.whole_entries, probe.whole_edges))
-    optimiser = torch.optim.Adam([entries, edges], lr=options.learning_rate, fused=True)
-    every = -(-options.steps // MOST_FRAMES)
-    steps = []
+    sizes = [len(probe.whole_entries), len(probe.whole_edges)]
+    entry_share, edge_share = (1 / max(size, 1) for size in sizes)
+    costs = torch.cat(
+        [
+            probe.whole_entries * options.feature_cost * entry_share,
+            probe.whole_edges * options.edge_cost,
+        ]
+    )
+    sharpness = torch.cat([0 * probe.whole_entries, probe.whole_edges * options.sharpness])
+    # Drawn on the host, so that a seed starts from the same mask on every device.
+    start = probe.rng().normal(NEARLY_WHOLE, _STARTING_NOISE, len(costs))
+    logits = to_tensor(start, costs.device).requires_grad_()
+    optimiser = Adam([([logits], 0.0)], options.learning_rate)
+    every, seen, values = -(-options.steps // MOST_FRAMES), {}, logits.detach()
     for step in range(options.steps + 1):
-        entry_mask, edge_mask = entries.sigmoid(), edges.sigmoid()
-        outputs = probe.outputs(entry_mask, edge_mask)
+        mask = logits.sigmoid()
+        outputs = probe.outputs(*mask.split_with_sizes(sizes))
         if step % every == 0 or step == options.steps:
-            prediction = probe.prediction(outputs)
-            caption = f"Step {step}, under the masks: {probe.describe(prediction)}"
-            steps.append(Step(caption, _scores(probe, entry_mask, edge_mask), prediction))
+            seen[step] = mask.detach(), outputs.detach()
         report(step / options.steps)
-        loss = (
-            misfit(probe, outputs)
-            + options.edge_cost * edge_mask.sum()
-            + options.sharpness * blur(edges, step / options.steps)
-            + options.feature_cost * mean_or_zero(entry_mask)
-        )
-        optimiser.zero_grad()
-        loss.backward()
+        # The penalties' slopes, written out: that of a mask value's entropy is minus its logit.
+        blurring = edge_share * blur_weight(step / options.steps)
+        slopes = costs.addcmul(sharpness, values, value=-blurring)
+        (logits.grad,) = torch.autograd.grad((misfit(probe, outputs), mask), logits, (None, slopes))
         optimiser.step()
-    return Findings(steps)
+    return Findings(_steps(probe, seen), notes=doubts(probe, mask[sizes[0] :], outputs))
 
 
-def _start(whole: Tensor, rng: torch.Generator) -> Tensor:
-    # Drawn on the CPU, so that a seed starts from the same mask on every device.
-    noise = torch.randn(len(whole), generator=rng)
-    return (_STARTING_NOISE * noise).to(whole.device).requires_grad_()
-
-
-def _scores(probe: Probe, entry_mask: Tensor, edge_mask: Tensor) -> Scores:
-    kept = entry_mask.detach()
-    return Scores(edge_mask.detach(), probe.by_node(kept), probe.by_feature(kept))
+def _steps(probe: Probe, seen: dict[int, tuple[Tensor, Tensor]]) -> list[Step]:
+    """From the masks and the outputs at some steps. Only now does the host read them."""
+    masks, outputs = map(torch.stack, zip(*seen.values(), strict=True))
+    entries, edges = masks.split([len(probe.whole_entries), len(probe.whole_edges)], dim=1)
+    scores = map(Scores, edges, probe.by_node(entries), probe.by_feature(entries))
+    return [
+        Step(f"Step {step}, under the masks: {probe.describe(prediction)}", found, prediction)
+        for step, found, prediction in zip(seen, scores, probe.predictions(outputs), strict=True)
+    ]
 
 
 GNNEXPLAINER = Explainer(

@@ -17,11 +17,12 @@ from engine.explain.budget import pass_seconds
 from engine.explain.declaration import MOST_FRAMES, Explainer, Findings, Report, Scores, Step
 from engine.explain.layers import at_nodes, watch
 from engine.explain.parts import milestones
-from engine.explain.perturbation.masks import blur, misfit
+from engine.explain.perturbation.masks import NEARLY_WHOLE, blur_weight, doubts, misfit
 from engine.explain.probe import Probe
 from engine.explain.result import Question
 from engine.explain.targets import sample_targets
 from engine.options import Options, option
+from engine.training.optimisers import Adam
 from engine.training.predictor import Predictor
 from engine.training.target import Target
 
@@ -101,13 +102,13 @@ def _run(probe: Probe, options: PGExplainerOptions, report: Report) -> Findings:
     steps = []
     with torch.no_grad():
         for epoch, masker in kept[1].by_epoch.items():
-            mask = _tempered(example.logits(masker)).sigmoid()
-            prediction = probe.prediction(_masked(probe, mask))
+            mask = _tempered(NEARLY_WHOLE + example.logits(masker) / _TEMPERATURES[1]).sigmoid()
+            outputs = _masked(probe, mask)
+            prediction = probe.prediction(outputs)
             caption = f"Epoch {epoch}, under the mask: {probe.describe(prediction)}"
             steps.append(Step(caption, Scores(mask), prediction))
-    return Findings(
-        steps, notes=(f"The mask network learned from {kept[1].examples} predictions.",)
-    )
+    learned = f"The mask network learned from {kept[1].examples} predictions."
+    return Findings(steps, notes=(learned, *doubts(probe, mask, outputs)))
 
 
 def _examples(
@@ -133,18 +134,20 @@ def _train(
     for weight in masker.parameters():
         nn.init.uniform_(weight, -(_WIDTH**-0.5), _WIDTH**-0.5, rng)
     masker.to(like.device)
-    optimiser = torch.optim.Adam(masker.parameters(), lr=options.learning_rate, fused=True)
+    optimiser = Adam([(list(masker.parameters()), 0.0)], options.learning_rate)
     (hottest, coolest), by_epoch = _TEMPERATURES, {}
     for epoch in range(1, options.epochs + 1):
         temperature = hottest * (coolest / hottest) ** (epoch / options.epochs)
         for example in examples:
             logits = example.logits(masker)
-            noise = torch.rand(len(logits), generator=rng).logit(1e-6).to(like.device)
-            drawn = (logits + noise) / temperature
+            noise = torch.rand(len(logits), generator=rng).logit(1e-6)
+            drawn = NEARLY_WHOLE + (logits + noise.to(like.device, non_blocking=True)) / temperature
+            mask = drawn.sigmoid()
+            entropy = nn.functional.binary_cross_entropy_with_logits(drawn, mask)
             loss = (
-                misfit(example.probe, _masked(example.probe, drawn.sigmoid()))
-                + options.edge_cost * drawn.sigmoid().mean()
-                + options.sharpness * blur(drawn, epoch / options.epochs)
+                misfit(example.probe, _masked(example.probe, mask))
+                + options.edge_cost * mask.mean()
+                + options.sharpness * blur_weight(epoch / options.epochs) * entropy
             )
             optimiser.zero_grad()
             loss.backward()
@@ -161,7 +164,7 @@ def _tempered(logits: Tensor) -> Tensor:
 
 
 def _masked(probe: Probe, mask: Tensor) -> Tensor:
-    return probe.scaled_outputs(arcs=mask[probe.edge_of_arc][None])[0]
+    return probe.scaled_outputs(arcs=mask.index_select(0, probe.edge_of_arc)[None])[0]
 
 
 PGEXPLAINER = Explainer(

@@ -11,7 +11,6 @@ from engine.models.attention import (
     AttentionOptions,
     attend,
     score_heads,
-    sorted_arcs,
 )
 from engine.models.declaration import Architecture, Sizes
 from engine.models.presets import Preset, usual_presets
@@ -28,6 +27,8 @@ class GATLayer(AttentionLayer):
     Training takes the fast path, which also drops out W h, as the authors' code does.
     """
 
+    scales_on_fast_path = True
+
     def __init__(
         self, in_width: int, width: int, is_output: bool, options: AttentionOptions
     ) -> None:
@@ -38,10 +39,11 @@ class GATLayer(AttentionLayer):
         return self.conv(states, graph.looped.edge_index)
 
     def fast_forward(self, states: Features, graph: GraphTensors) -> Tensor:
-        conv, arcs = self.conv, graph.looped.derive(sorted_arcs)
+        conv, looped = self.conv, graph.unscaled.looped
         values = project(states, conv.lin)
-        scores = self._scores(values, arcs.columns, arcs.rows)
-        return self.merge(attend(arcs, scores, self.split(values), self.dropout)) + conv.bias
+        scores = self._scores(values, looped.pattern.columns, looped.pattern.rows)
+        heads = attend(graph, looped, scores, self.split(values), self.dropout)
+        return self.merge(heads) + conv.bias
 
     def scores(self, states: Tensor, graph: GraphTensors) -> Tensor:
         return self._scores(self.conv.lin(states), *graph.looped.edge_index)

@@ -12,7 +12,6 @@ from engine.models.attention import (
     AttentionOptions,
     attend,
     score_heads,
-    sorted_arcs,
 )
 from engine.models.declaration import Architecture, Sizes
 from engine.models.quantities import Quantity
@@ -30,6 +29,8 @@ class GATv2Layer(AttentionLayer):
     the paper's experiments tie them.
     """
 
+    scales_on_fast_path = True
+
     def __init__(
         self, in_width: int, width: int, is_output: bool, options: AttentionOptions
     ) -> None:
@@ -42,10 +43,11 @@ class GATv2Layer(AttentionLayer):
         return self.conv(states, graph.looped.edge_index)
 
     def fast_forward(self, states: Features, graph: GraphTensors) -> Tensor:
-        conv, arcs = self.conv, graph.looped.derive(sorted_arcs)
+        conv, looped = self.conv, graph.unscaled.looped
         values, queries = project(states, conv.lin_l), project(states, conv.lin_r)
-        scores = self._scores(values, queries, arcs.columns, arcs.rows)
-        return self.merge(attend(arcs, scores, self.split(values), self.dropout)) + conv.bias
+        scores = self._scores(values, queries, looped.pattern.columns, looped.pattern.rows)
+        heads = attend(graph, looped, scores, self.split(values), self.dropout)
+        return self.merge(heads) + conv.bias
 
     def scores(self, states: Tensor, graph: GraphTensors) -> Tensor:
         return self._scores(

@@ -33,6 +33,7 @@ class GCNLayer(Layer):
     def __init__(self, in_width: int, width: int, aggregation: Aggregation = "sum") -> None:
         super().__init__(width)
         self.aggregation = aggregation
+        self.scales_on_fast_path = aggregation == "sum"
         self.conv = GCNConv(in_width, width, normalize=False, aggr=aggregation)
 
     def plain_forward(self, states: Tensor, graph: GraphTensors) -> Tensor:
@@ -41,7 +42,8 @@ class GCNLayer(Layer):
     def fast_forward(self, states: Features, graph: GraphTensors) -> Tensor:
         if self.aggregation != "sum":
             return super().fast_forward(states, graph)
-        return graph.derive(gcn_matrix) @ project(states, self.conv.lin) + self.conv.bias
+        matrix = graph.message_matrix(_normalised, looped=True)
+        return (matrix @ project(states, self.conv.lin)).add_(self.conv.bias)
 
     def spell_out(self, node: Receiver) -> Quantity:
         gathered = node.gather(
@@ -51,8 +53,8 @@ class GCNLayer(Layer):
         return gathered + bias(self.conv.bias)
 
 
-def gcn_matrix(graph: GraphTensors) -> SparseMatrix:
-    return graph.looped.adjacency(graph.looped.normalised_weight)
+def _normalised(looped: GraphTensors) -> SparseMatrix:
+    return looped.adjacency(looped.normalised_weight)
 
 
 def _build(options: GCNOptions, sizes: Sizes) -> nn.Module:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from torch import Tensor, nn
 from torch_geometric.nn import GINConv
 
-from engine.models.aggregation import Aggregation, aggregation_symbol, linear_aggregator
+from engine.models.aggregation import LINEAR, Aggregation, aggregation_symbol, linear_aggregator
 from engine.models.declaration import Architecture, Sizes
 from engine.models.layer import Layer
 from engine.models.presets import WORD_COUNTS, Preset, usual_presets
@@ -29,6 +29,7 @@ class GINLayer(Layer):
     def __init__(self, in_width: int, width: int, options: GINOptions) -> None:
         super().__init__(width)
         self.aggregation = options.aggregation
+        self.scales_on_fast_path = options.aggregation in LINEAR
         mlp = nn.Sequential(
             nn.Linear(in_width, options.width),
             normaliser(options.normalisation, options.width),
@@ -41,9 +42,9 @@ class GINLayer(Layer):
         return self.conv(states, graph.edge_index)
 
     def fast_forward(self, states: Features, graph: GraphTensors) -> Tensor:
-        aggregator = linear_aggregator(self.aggregation, graph)
-        if aggregator is None:
+        if self.aggregation not in LINEAR:
             return super().fast_forward(states, graph)
+        aggregator = linear_aggregator(self.aggregation, graph)
         first, norm, activation, second = self.conv.nn
         projected = states @ first.weight.t()
         combined = aggregator @ projected + (1 + self.conv.eps) * projected + first.bias

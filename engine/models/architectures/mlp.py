@@ -15,6 +15,8 @@ from engine.models.update import Receiver, linear
 class DenseLayer(Layer):
     """h_i' = W h_i + b."""
 
+    scales_on_fast_path = True
+
     def __init__(self, in_width: int, width: int) -> None:
         super().__init__(width)
         self.linear = nn.Linear(in_width, width)

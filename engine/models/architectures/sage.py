@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from torch import Tensor, nn
 from torch_geometric.nn import SAGEConv
 
-from engine.models.aggregation import Aggregation, aggregation_symbol, linear_aggregator
+from engine.models.aggregation import LINEAR, Aggregation, aggregation_symbol, linear_aggregator
 from engine.models.declaration import Architecture, Sizes
 from engine.models.layer import Layer
 from engine.models.presets import WORD_COUNTS, usual_presets
@@ -28,15 +28,16 @@ class SAGELayer(Layer):
     def __init__(self, in_width: int, width: int, aggregation: Aggregation) -> None:
         super().__init__(width)
         self.aggregation = aggregation
+        self.scales_on_fast_path = aggregation in LINEAR
         self.conv = SAGEConv(in_width, width, aggr=aggregation)
 
     def plain_forward(self, states: Tensor, graph: GraphTensors) -> Tensor:
         return self.conv(states, graph.edge_index)
 
     def fast_forward(self, states: Features, graph: GraphTensors) -> Tensor:
-        aggregator = linear_aggregator(self.aggregation, graph)
-        if aggregator is None:
+        if self.aggregation not in LINEAR:
             return super().fast_forward(states, graph)
+        aggregator = linear_aggregator(self.aggregation, graph)
         neighbours = aggregator @ (states @ self.conv.lin_l.weight.t()) + self.conv.lin_l.bias
         return neighbours + project(states, self.conv.lin_r)
 

@@ -14,7 +14,6 @@ from engine.models.attention import (
     AttentionOptions,
     attend,
     query_key_products,
-    sorted_arcs,
 )
 from engine.models.basis import LowestFrequencies, undirected
 from engine.models.declaration import Architecture, Sizes
@@ -87,8 +86,8 @@ class TransformerLayer(AttentionLayer):
         return queries * queries.shape[-1] ** -0.5, keys
 
     def _attend(self, queries: Tensor, keys: Tensor, values: Tensor, graph: GraphTensors) -> Tensor:
-        arcs = graph.derive(sorted_arcs)
-        return attend(arcs, query_key_products(arcs, queries, keys), values, self.dropout)
+        scores = query_key_products(graph.pattern, queries, keys)
+        return attend(graph, graph, scores, values, self.dropout)
 
 
 class AllPairsLayer(TransformerLayer):

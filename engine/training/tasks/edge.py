@@ -110,6 +110,8 @@ class EdgeTask(Task):
         graph = batch.inputs.graph
         edges = graph.derive(edges_of)
         outputs, penalty = outputs_and_penalty(network, batch.inputs.features, graph)
+        if batch.all_seeds:
+            return Decisions(edges.rows, outputs, penalty)
         settled = edges.of_arc[batch.is_seed[graph.edge_index[1]]].unique()
         return Decisions(edges.rows[settled], outputs.index_select(0, settled), penalty)
 
