@@ -4,6 +4,7 @@ import streamlit as st
 
 from pages.widgets.stage import STAGE_COLUMNS, STAGE_HEIGHT, stage
 from pages.widgets.state import current_desk
+from pages.widgets.switches import tabs
 from pages.widgets.text import plain
 from pages.widgets.train import results
 from pages.widgets.train.form import TAB_KEY, TABS, choose_model, model_options
@@ -21,9 +22,7 @@ def render() -> None:
         if desk.training_error:
             st.error(plain(desk.training_error), icon=":material/error:")
         first = TABS[0] if desk.run is None or desk.training_error else TABS[1]
-        options, scores, curves, errors = st.tabs(
-            TABS, default=first, key=TAB_KEY, on_change="rerun"
-        )
+        options, scores, curves, errors = tabs(TABS, TAB_KEY, first)
         with options:
             request = model_options(desk, architecture)
         button_place.button(

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-import gc
-import threading
 from collections.abc import AsyncIterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import asynccontextmanager
-from functools import cache
 from importlib import import_module
 
 import streamlit as st
@@ -15,13 +11,15 @@ from streamlit.navigation.page import StreamlitPage
 
 from engine.errors import UserError
 from engine.locations import app_folder
+from engine.workspace.setups.setup import PAGES
+from pages.widgets.loading import models_loaded, wait_for_models
+from pages.widgets.share.bar import share_bar
+from pages.widgets.share.follow import follow_link
 from pages.widgets.state import shared_workers
 from pages.widgets.text import plain
 
 _ASSETS = app_folder() / "assets"
-_SECONDS_TO_PAINT = 2
 _painted = False
-_models_wanted = threading.Event()
 
 
 @asynccontextmanager
@@ -38,6 +36,8 @@ def page(name: str, title: str, *, default: bool = False) -> StreamlitPage:
         # The first page of a cold server paints before torch is imported, if it can.
         if _painted or not default:
             wait_for_models()
+        if st.query_params and name in PAGES:
+            follow_link(name)
         import_module(f"pages.{name}").render()
 
     # No icon: Streamlit would fetch it from Google's servers, as the tab's favicon.
@@ -49,18 +49,10 @@ def run_page(chosen: StreamlitPage) -> None:
     st.set_page_config(f"{chosen.title} · Hopscope", _ASSETS / "icon.svg", layout="wide")
     st.logo(_ASSETS / "logo.svg", size="large")
     st.html(_ASSETS / "app.css")
+    share_bar(chosen.url_path or "graph")
     chosen.run()
     _painted = True
-    _models()
-
-
-def wait_for_models() -> None:
-    """Call before anything that imports torch: two threads that import it at once can deadlock."""
-    _models_wanted.set()
-    if not _models().done():
-        # A toast, since a spinner would push the page down and remount its canvas.
-        st.toast("Starting the engine…", icon=":material/hourglass_top:")
-    _models().result()
+    models_loaded()
 
 
 def show_error(error: Exception) -> bool:
@@ -74,18 +66,3 @@ def show_error(error: Exception) -> bool:
             icon=":material/error:",
         )
     return True
-
-
-@cache
-def _models() -> Future[None]:
-    return ThreadPoolExecutor(1).submit(_import_models)
-
-
-def _import_models() -> None:
-    # Importing holds the interpreter, which is still serving the first page its scripts.
-    _models_wanted.wait(_SECONDS_TO_PAINT)
-    import_module("engine.workspace.preload")
-    # The server only does small, local work; the cores belong to the workers.
-    import_module("torch").set_num_threads(1)
-    # Streamlit collects garbage after every run, which takes 0.4 s if it has to walk torch.
-    gc.freeze()

@@ -17,7 +17,7 @@ from engine.workspace.desk import Desk
 from engine.workspace.jobs import TrainingRequest
 from pages.widgets.canvas import Editor, graph_canvas
 from pages.widgets.jobs import training_progress
-from pages.widgets.shell import wait_for_models
+from pages.widgets.loading import wait_for_models
 from pages.widgets.text import plain
 
 STAGE_COLUMNS = (1.85, 1)

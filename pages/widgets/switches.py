@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit.elements.lib.mutable_tab_container import TabContainer
 
 Option = TypeVar("Option", bound=str)
 Number = TypeVar("Number", int, float)
@@ -79,6 +80,13 @@ def amount(label: str, low: float, high: float, usual: float, step: float, key: 
     return st.slider(label, low, high, step=float(step), format="%g", **widget)
 
 
+def tabs(titles: Sequence[str], key: str, usual: str) -> Sequence[TabContainer]:
+    """Unlike the other controls they start afresh after any run that did not draw them."""
+    shown = st.session_state[key] = _kept_option(key, titles, usual)
+    _record(key, shown, usual)
+    return st.tabs(titles, key=key, on_change="rerun")
+
+
 def want_views(page: str, views: Mapping[str, str]) -> None:
     """Put a page's controls on these values, and its other controls back on their usual ones."""
     for key in [key for key in st.session_state.get(_SHOWN, ()) if key.startswith(f"{page}/")]:
@@ -119,8 +127,12 @@ def _widget(key: str, offer: object, value: object, usual: object) -> dict[str, 
     # The browser would hold on to a stale choice, so each offer has a widget of its own.
     widget = f"{key}/{offer}"
     st.session_state[widget] = value
-    st.session_state.setdefault(_SHOWN, {})[key] = None if value == usual else str(value)
+    _record(key, value, usual)
     return {"key": widget, "on_change": _keep, "args": (key, widget)}
+
+
+def _record(key: str, value: object, usual: object) -> None:
+    st.session_state.setdefault(_SHOWN, {})[key] = None if value == usual else str(value)
 
 
 def _keep(key: str, widget: str) -> None:

@@ -1,10 +1,13 @@
 """Brings a desk into the state that a link describes."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, replace
 
 from engine.errors import UserError
 from engine.explain.result import Question
 from engine.graphs.record import Graph
+from engine.training.run import Settings
 from engine.workspace.archive import same_content
 from engine.workspace.desk import Desk
 from engine.workspace.jobs import TrainingRequest
@@ -18,34 +21,57 @@ def graph_of(setup: Setup) -> Graph | None:
     return None if setup.source is None else made(setup.source, setup.transform)
 
 
+def graph_job(setup: Setup, report: Callable[[float], None]) -> Graph | None:
+    report(0.3)
+    return graph_of(setup)
+
+
+def open_copy(desk: Desk, setup: Setup) -> bool:
+    """Whether the setup's copy is on this server. If it is, the desk now has it."""
+    if setup.copy is None:
+        return False
+    try:
+        work = desk.shares.fetch(setup.copy)
+        edited = setup.edited and desk.shares.fetch(setup.edited)
+    except UserError:
+        if setup.source is None:
+            raise
+        return False
+    desk.open_work(work)
+    if isinstance(edited, Graph):
+        desk.branch(edited)
+    return True
+
+
 def set_up(desk: Desk, setup: Setup, graph: Graph | None = None) -> None:
     """Training starts only if the desk lacks that very run, and has not ended on return.
 
     A `graph` stands in for the setup's own. A setup that is refused changes nothing.
     """
     graph = graph or graph_of(setup) or desk.graph
-    task = _checked_task(graph, setup)
+    settings = setup.training and _settings(graph, setup.training)
     question = setup.question and _checked_question(setup.question, setup.beside)
     _check_selection(graph, setup)
     with desk.lock:
         if not same_content(graph, desk.graph):
             desk.open_graph(graph, own=False)
-        if setup.training is not None and not _has_run(desk, setup.training):
-            desk.train(setup.training)
+        if settings is not None and not _has_run(desk, settings):
+            desk.train(
+                TrainingRequest(settings.model, settings.task, settings.seed, settings.options)
+            )
         if graph.members is not None:
             desk.show_member(setup.member or graph.members.ids[0])
         desk.select(setup.selection)
         if question is not None:
-            task = task or (desk.run.settings.task if desk.run else "node")
+            settings = settings or (desk.run and desk.run.settings)
+            task = settings.task if settings else "node"
             desk.ask(replace(question, target=selected_target(desk, task)), setup.beside)
 
 
-def _checked_task(graph: Graph, setup: Setup) -> str | None:
+def _settings(graph: Graph, request: TrainingRequest) -> Settings:
     from engine.training.settings import choose_settings
 
-    if (wanted := setup.training) is None:
-        return None
-    return choose_settings(graph, wanted.model, wanted.task, wanted.seed, wanted.changes).task
+    return choose_settings(graph, request.model, request.task, request.seed, request.changes)
 
 
 def _checked_question(question: Question, beside: tuple[str, ...]) -> Question:
@@ -68,14 +94,12 @@ def _check_selection(graph: Graph, setup: Setup) -> None:
         graph.node_row(node)
 
 
-def _has_run(desk: Desk, wanted: TrainingRequest) -> bool:
-    from engine.training.settings import choose_settings
-
+def _has_run(desk: Desk, wanted: Settings) -> bool:
+    """Or will have it, once the training that is under way ends."""
     if desk.training is not None:
-        if desk.request == wanted:
-            return True
+        with suppress(UserError):
+            if desk.training_graph is desk.graph and _settings(desk.graph, desk.request) == wanted:
+                return True
         desk.cancel_training()
-    if desk.applied is None or desk.applied.is_edited:
-        return False
-    settings = choose_settings(desk.graph, wanted.model, wanted.task, wanted.seed, wanted.changes)
-    return desk.applied.run.settings == settings
+    applied = desk.applied
+    return applied is not None and not applied.is_edited and applied.run.settings == wanted

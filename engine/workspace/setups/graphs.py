@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from engine.errors import UserError
 from engine.graphs.datasets import load_dataset
-from engine.graphs.generators import GENERATORS
+from engine.graphs.generators import generate_graph
 from engine.graphs.layout import with_positions
 from engine.graphs.record import Graph, Recipe
 from engine.graphs.table import Categories, Table
@@ -26,8 +26,7 @@ def made(source: Recipe | Sketch, transform: Recipe | None = None) -> Graph:
     elif source.kind == "data":
         graph = load_dataset(source.name, dict(source.changes))
     else:
-        generator = GENERATORS[source.name]
-        graph = generator.make(generator.options.updated(dict(source.changes)))
+        graph = generate_graph(source.name, dict(source.changes))
     return with_positions(graph) if graph.graph_count == 1 else graph
 
 
@@ -43,7 +42,7 @@ def _sketched(sketch: Sketch) -> Graph:
         return graph
     if any(len(label) != 2 or label[0] not in ids for label in labels):
         raise UserError("Write labels as a node's id, a colon and its class: a:red,b:blue.")
-    class_of = {node: name for node, name in labels}
+    class_of = {label[0]: label[1] for label in labels}
     column = Categories.from_texts("class", [class_of.get(node, "") for node in ids])
     return replace(graph, node_table=Table((column,), label=column.name))
 

@@ -70,8 +70,11 @@ class Setup:
     """Of the animation, counted from 1 as the player does."""
 
     @classmethod
-    def from_query(cls, text: str, page: str = "graph") -> Setup:
-        """From a query, or from a whole link, whose path then names the page."""
+    def from_query(cls, text: str, page: str = "graph", *, strict: bool = True) -> Setup:
+        """From a query, or from a whole link, whose path then names the page.
+
+        Unless `strict`, unknown names are passed over: mail programs add their own to links.
+        """
         if text.startswith(("http://", "https://", "/")):
             address = urlsplit(text)
             last = address.path.rpartition("/")[2]
@@ -95,7 +98,8 @@ class Setup:
             views=query.group("show"),
             step=query.whole("step", _LAST_STEP),
         )
-        query.finish()
+        if strict:
+            query.finish()
         return setup
 
     def to_query(self) -> str:

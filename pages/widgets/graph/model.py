@@ -13,7 +13,7 @@ from engine.workspace.candidates import first_training
 from engine.workspace.desk import Desk
 from engine.workspace.jobs import TrainingRequest
 from pages.widgets.jobs import training_progress
-from pages.widgets.shell import wait_for_models
+from pages.widgets.loading import wait_for_models
 from pages.widgets.text import plain
 
 _WITHOUT_LABELS = {

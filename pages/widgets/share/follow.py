@@ -1,0 +1,110 @@
+"""Opens the state that the page's address describes."""
+
+from dataclasses import dataclass
+from typing import NoReturn
+from urllib.parse import urlencode
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from engine.errors import UserError
+from engine.graphs.datasets import DATASETS
+from engine.graphs.record import Graph, Recipe
+from engine.workspace.desk import Desk
+from engine.workspace.setups import Setup, set_up
+from engine.workspace.setups.apply import graph_job, open_copy
+from engine.workspace.workers import Job
+from pages.widgets.jobs import job_progress, training_progress
+from pages.widgets.loading import wait_for_models
+from pages.widgets.share.restore import show_views
+from pages.widgets.state import current_desk
+from pages.widgets.text import plain
+
+_OPENING = "link being opened"
+_PATIENCE_SECONDS = 0.8
+
+
+@dataclass
+class _Opening:
+    query: str
+    may_download: bool = False
+    loading: Job[float, Graph | None] | None = None
+    is_set_up: bool = False
+
+
+def follow_link(page: str) -> None:
+    """Ends the script until the state is there, so that nobody sees another model's numbers."""
+    given = st.query_params
+    query = urlencode([(name, value) for name in given for value in given.get_all(name)])
+    try:
+        setup = Setup.from_query(query, page, strict=False)
+        if setup == Setup(page):
+            return
+        wait_for_models()
+        if _OPENING not in st.session_state or st.session_state[_OPENING].query != query:
+            st.session_state[_OPENING] = _Opening(query)
+        with _centred():
+            if not _advance(current_desk(), setup, st.session_state[_OPENING]):
+                _offer_to_leave()
+    except UserError as error:
+        with _centred():
+            st.error(plain(f"This link cannot be opened. {error}"), icon=":material/link_off:")
+            _offer_to_leave()
+    show_views(setup)
+    _leave()
+    st.rerun()
+
+
+def _centred() -> DeltaGenerator:
+    return st.container(horizontal_alignment="center").container(width=560)
+
+
+def _offer_to_leave() -> NoReturn:
+    st.button("Go on without the link", on_click=_leave, args=(current_desk(),), type="tertiary")
+    st.stop()
+
+
+def _advance(desk: Desk, setup: Setup, opening: _Opening) -> bool:
+    if not opening.is_set_up:
+        if opening.loading is None and open_copy(desk, setup):
+            set_up(desk, setup, desk.graph)
+        elif (loading := _loading(desk, setup, opening)) is None:
+            return False
+        else:
+            set_up(desk, setup, loading.result())
+        opening.is_set_up = True
+    if setup.training is None:
+        return True
+    if desk.training is not None:
+        training_progress(desk)
+        return False
+    if desk.training_error:
+        raise UserError(desk.training_error)
+    return True
+
+
+def _loading(desk: Desk, setup: Setup, opening: _Opening) -> Job[float, Graph | None] | None:
+    """The job that makes the link's graph, once it has ended."""
+    source = setup.source
+    if isinstance(source, Recipe) and source.kind == "data" and not opening.may_download:
+        dataset = DATASETS[source.name]
+        if dataset.files is not None and dataset.files.find() is None:
+            st.markdown(f"This link shows **{dataset.title}**, which is not on this server yet.")
+            agree = (opening, "may_download", True)
+            st.button(f"Download {dataset.title}", type="primary", on_click=setattr, args=agree)
+            return None
+    opening.loading = opening.loading or desk.workers.start(graph_job, setup)
+    if opening.loading.finished(_PATIENCE_SECONDS):
+        return opening.loading
+    job_progress(opening.loading, "Opening the link…")
+    return None
+
+
+def _leave(giving_up_at: Desk | None = None) -> None:
+    """Take the query off the address, so that a refresh keeps what the user does next."""
+    opening: _Opening | None = st.session_state.pop(_OPENING, None)
+    if opening and opening.loading:
+        opening.loading.cancel()
+    if opening and opening.is_set_up and giving_up_at:
+        giving_up_at.cancel_training()
+    st.query_params.clear()
