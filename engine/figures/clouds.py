@@ -36,7 +36,7 @@ def cloud(scene: Scene, rows: Ints, points: Floats, axes: Sequence[str]) -> go.F
         points,
         size,
         mode="markers+text" if count <= _MOST_NAMED else "markers",
-        text=names,
+        text=np.array(names),
         textposition="top center",
         textfont_size=10,
         hovertemplate="%{text}<extra></extra>",
@@ -98,10 +98,16 @@ def aligned(points: Floats, reference: Floats) -> Floats:
     return points @ linalg.orthogonal_procrustes(points[both], reference[both])[0]
 
 
+def coded_colours(codes: Ints, count: int) -> dict[str, object]:
+    """As numbers on a scale with a stop for each class: Plotly checks colour names one by one."""
+    colours = [QUIET, *class_colours(max(count, 1))]
+    return {"color": codes + 1, "colorscale": colours, "cmin": 0, "cmax": len(colours) - 1}
+
+
 def marker_colours(fill: Colouring | None, rows: Ints) -> dict[str, object]:
     if fill is None:
         return {"color": ACCENT}
     if isinstance(fill, ByClass):
-        return {"color": np.array([*class_colours(len(fill.classes)), QUIET])[fill.codes[rows]]}
+        return coded_colours(fill.codes[rows], len(fill.classes))
     colorbar = {"thickness": 8, "outlinewidth": 0}
     return {"color": fill.values[rows], "colorscale": SEQUENTIAL.dark[1:], "colorbar": colorbar}

@@ -7,7 +7,7 @@ from plotly import graph_objects as go
 
 from engine.figures.charts import ACCENT, chart_text, styled
 from engine.figures.excerpt import nearest_first
-from engine.figures.palette import DIVERGING
+from engine.figures.palette import DIVERGING, HUES
 from engine.graphs.arrays import Floats, Ints
 from engine.graphs.record import Graph
 
@@ -17,6 +17,7 @@ _MOST_CELLS_WITH_FIGURES = 130
 _LONGEST_TICK = 18
 _BLANK = "rgba(128,134,170,0.08)"
 # Steep near zero, where most of a Laplacian's entries lie.
+_UNSIGNED = [[0, _BLANK], [0.25, "rgba(95,107,224,0.5)"], [1, ACCENT]]
 _SIGNED = [
     [0, DIVERGING.light[0]],
     [0.42, DIVERGING.light[1]],
@@ -33,8 +34,11 @@ def matrix_rows(graph: Graph, centre: int) -> Ints:
     return nearest_first(graph, centre)[:_NODES_OF_A_PART]
 
 
-def node_matrix(values: Floats, names: Sequence[str], phrase: str) -> go.Figure:
+def node_matrix(values: Floats, names: Sequence[str], phrase: str, marked: int) -> go.Figure:
+    """`marked` is the row to outline."""
     figure = styled(heatmap(values, names, names, phrase), 385)
+    outline = {"color": HUES[1], "width": 1.5}
+    figure.add_shape(x0=-0.5, x1=len(names) - 0.5, y0=marked - 0.5, y1=marked + 0.5, line=outline)
     return figure.update_xaxes(tickfont_size=10).update_yaxes(tickfont_size=10)
 
 
@@ -47,7 +51,7 @@ def heatmap(values: Floats, rows: Sequence[str], columns: Sequence[str], phrase:
         z=values,
         zmin=-limit * signed,
         zmax=limit,
-        colorscale=_SIGNED if signed else [_BLANK, ACCENT],
+        colorscale=_SIGNED if signed else _UNSIGNED,
         text=figures if values.size <= _MOST_CELLS_WITH_FIGURES else None,
         texttemplate="%{text}" if values.size <= _MOST_CELLS_WITH_FIGURES else None,
         customdata=[[chart_text(phrase % (row, column)) for column in columns] for row in rows],

@@ -23,8 +23,9 @@ function unfolded(sheet, link, line, channel, pick) {
   const [names, values] = ["names", "values"].map((level) => new Notation(sheet, link, level, pick));
   const index = element("span", { className: "index", title: "one channel of the vector" }, `[${channel}]`);
   const left = () => [...names.term(line), index.cloneNode(true)];
+  const named = row("names", names.term(line), names.expansion(line));
   return [
-    row("names", names.term(line), names.expansion(line)),
+    named.some((part) => part.querySelector(".own, .rest")) ? named : [],
     row("values", left(), values.expansion(line, channel)),
     row("result", [], result(sheet, link, line, channel)),
   ];

@@ -32,7 +32,7 @@ export class Notation {
         return [span("together", ...parted(terms.map(tight), () => this.#times(quantity)))];
       case "applied":
       case "rescaled":
-        return [word(quantity.function), ...bracketed(write(terms[0]))];
+        return [word(quantity.function), ...bracketed(unbracketed(write(terms[0])))];
       case "gathered":
         return this.#gathered(quantity, channel);
       case "joined":
@@ -53,6 +53,7 @@ export class Notation {
   }
 
   symbol(text, title, senders) {
+    if (text === "1/n") return element("span", { className: "fraction small", title }, word("1"), span("letter", "n"));
     const [, letter, above, below = ""] = SYMBOL.exec(text);
     const owned = /^[ijer]{1,2}$/.test(below) && (below === "i" || senders.length > 0);
     const spelled = owned && this.level !== "symbols";
@@ -141,6 +142,12 @@ export const signed = (value) => (value < 0 ? `(${short(value)})` : short(value)
 
 /** A hyperedge has no one place for an arc to end at. */
 const arcsOf = (sender, { ids }) => (ids.length === 1 ? sender.ids.map((from) => [from, ids[0]]) : []);
+
+/** A negative number needs no brackets of its own where it stands alone in a function's. */
+function unbracketed(parts) {
+  if (parts.length === 1 && parts[0].matches(".number")) parts[0].textContent = parts[0].textContent.replace(/[()]/g, "");
+  return parts;
+}
 
 const comma = () => span("comma", ",");
 

@@ -35,9 +35,11 @@ export class Panel {
     const titles = pages.map(({ title }) => title);
     const turn = (place) => link.seek(cues.indexOf(place));
     const top = pages.length > 1 ? tabs("Part", titles, pages.indexOf(page), turn) : heading(page.title);
-    const key = vectors.length > 0 && scaleKey(theme.ramps.sign, -limit, limit);
+    const { sign } = theme.ramps;
+    const hasNegatives = vectors.some((vector) => vector.some((value) => value < 0));
+    const key = vectors.length > 0 && (hasNegatives ? scaleKey(sign, -limit, limit) : scaleKey(sign.slice(sign.length >> 1), 0, limit));
     const longest = Math.max(...page.rows.map(({ name }) => name.length));
-    this.root.style.setProperty("--names", `min(${longest + 2}ch, 55%)`);
+    this.root.style.setProperty("--names", `min(${0.55 * longest + 1}em, 55%)`);
     this.root.replaceChildren(box("controls", top, key), box("remark", page.remark), box("body", ...this.rows));
   }
 }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -16,6 +16,7 @@ from engine.tracing.attention import Attention, attention_layers
 from engine.training.predictor import Predictor
 
 _MOST_NODES_IN_ALL_PAIRS = 600
+_MOST_WEIGHTS_KEPT = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +47,13 @@ class Subject:
         return node_name(self.graph, self.row)
 
     def in_training(self) -> dict[int, Subject]:
-        """The selected node alone, by epoch."""
-        return _in_training(self.predictor, self.graph, self.row)
+        """By epoch. A small graph is traced whole, so that the next click needs no pass."""
+        is_small = sum(layer.weights.size for layer in self.layers) <= _MOST_WEIGHTS_KEPT
+        centre = None if is_small and not too_large(self.graph) else self.row
+        return {
+            epoch: replace(self, layers=layers)
+            for epoch, layers in _in_training(self.predictor, self.graph, centre).items()
+        }
 
     def heard(self, layer: int) -> Attention:
         """The arcs into the selected node, in an order that every head and layer shares."""
@@ -77,10 +83,13 @@ def _layers(predictor: Predictor, graph: Graph, centre: int | None) -> tuple[Att
     return attention_layers(predictor, predictor.field_round(graph, rows))
 
 
-@lru_cache(maxsize=4)
-def _in_training(predictor: Predictor, graph: Graph, row: int) -> dict[int, Subject]:
-    field = predictor.field_round(graph, np.array([row]))
+@lru_cache(maxsize=2)
+def _in_training(
+    predictor: Predictor, graph: Graph, centre: int | None
+) -> dict[int, tuple[Attention, ...]]:
+    rows = np.arange(graph.node_count) if centre is None else np.array([centre])
+    field = predictor.field_round(graph, rows)
     return {
-        epoch: Subject(earlier, graph, row, attention_layers(earlier, field))
+        epoch: attention_layers(earlier, field)
         for epoch, earlier in through_training(predictor).items()
     }

@@ -102,10 +102,10 @@ def matrix(subject: Subject, layer: int, head: int | None) -> View:
     inside = arcs.take(np.isin(arcs.sources, rows) & np.isin(arcs.targets, rows))
     entries = (inside.of_head(head), (inside.targets, inside.sources))
     weights = sparse.csr_array(entries, (graph.node_count,) * 2)[rows][:, rows].toarray()
-    heard = subject.heard(layer)
+    heard, names = subject.heard(layer), [node_name(graph, row) for row in rows.tolist()]
     return View(
         flows.one_head(subject, layer, head),
-        node_matrix(weights, [node_name(graph, row) for row in rows.tolist()], "%s attends to %s"),
+        node_matrix(weights, names, "%s attends to %s", rows.tolist().index(subject.row)),
         note,
         np.union1d(rows, _focus(subject, heard)),
     )

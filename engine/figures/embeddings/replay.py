@@ -64,7 +64,7 @@ def training_job(
         caption = epoch_caption(epoch, is_kept=done == 0)
         low, high = np.nanmin(later, axis=0), np.nanmax(later, axis=0)
         framed = (later - (low + high) / 2) / ((high - low).max() or 1)
-        frames.append(Frame(caption, framed, _predicted(predictor)))
+        frames.append(Frame(caption, framed, predicted_fill(predictor)))
     return frames[::-1]
 
 
@@ -83,7 +83,7 @@ def gliding(scene: Scene, rows: Ints, frames: Sequence[Frame], seconds: float) -
     return replace(scene, animation=Animation(tuple(steps), backdrop=1))
 
 
-def _predicted(predictor: Predictor) -> Colouring | None:
+def predicted_fill(predictor: Predictor) -> Colouring | None:
     run = predictor.run
     if run.settings.task != "node" or too_large(predictor.graph):
         return None

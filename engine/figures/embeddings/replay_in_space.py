@@ -18,7 +18,8 @@ _MILLISECONDS_A_FRAME = 800
 _MOST_TWEENS = 8
 _POINTS_A_FRAME = 8000
 """Plotly does not tween in 3-D, so pictures between the frames are sent, as many as this allows."""
-_REACH = 0.55
+_REACH = 0.52
+_EYE = {"x": 1.0, "y": 1.0, "z": 0.55}
 
 
 def replay_chart(scene: Scene, rows: Ints, frames: Sequence[Frame]) -> go.Figure:
@@ -37,7 +38,7 @@ def replay_chart(scene: Scene, rows: Ints, frames: Sequence[Frame]) -> go.Figure
     return figure.update_layout(
         height=500,
         margin_b=70,
-        scene={f"{axis}axis": fixed for axis in "xyz"},
+        scene={f"{axis}axis": fixed for axis in "xyz"} | {"camera_eye": _EYE},
         updatemenus=[_buttons([one["name"] for one in pictures], _MILLISECONDS_A_FRAME / tweens)],
         sliders=[_slider(frames)],
     )

@@ -15,7 +15,8 @@ from engine.figures.charts import ACCENT, styled
 from engine.figures.clouds import aligned
 from engine.figures.embeddings.layers import last_hidden
 from engine.figures.embeddings.projection import Report, principal_components
-from engine.figures.embeddings.replay import Frame
+from engine.figures.embeddings.replay import Frame, predicted_fill
+from engine.figures.palette import Colouring
 from engine.graphs.arrays import Floats, Ints
 from engine.graphs.record import Graph
 from engine.spectral.laplacian import adjacency_of, laplacian_of
@@ -92,10 +93,13 @@ def deeper_job(run: Run, graph: Graph, rows: Ints, report: Report) -> list[Depth
                 raise
             story.end_with(f"{depth} layers failed. {error}")
             break
-        layers = layer_states(Predictor(deeper, graph), rows)
+        predictor = Predictor(deeper, graph)
+        layers = layer_states(predictor, rows)
         scores = [f"validation {name} {one:.3g}" for name, one in deeper.validation.items()]
         caption = " · ".join([f"{depth} layers", *scores[:1]])
-        story.add(str(depth), caption, layers[last_hidden(layers)].values)
+        story.add(
+            str(depth), caption, layers[last_hidden(layers)].values, predicted_fill(predictor)
+        )
     return story.depths
 
 
@@ -103,16 +107,19 @@ def energy_chart(depths: Sequence[Depth], axis: str) -> go.Figure:
     line = go.Scatter(
         x=[depth.label for depth in depths],
         y=[max(depth.energy, _ROUNDING) for depth in depths],
-        text=[depth.frame.caption for depth in depths],
-        mode="lines+markers",
+        customdata=[depth.frame.caption for depth in depths],
+        text=[depth.frame.caption.partition(" · validation ")[2] for depth in depths],
+        textposition="top center",
+        cliponaxis=False,
+        mode="lines+markers+text",
         line_color=ACCENT,
-        hovertemplate="%{text}: energy %{y:.3g}<extra></extra>",
+        hovertemplate="%{customdata}: energy %{y:.3g}<extra></extra>",
     )
     figure = go.Figure(line).update_xaxes(title_text=axis, type="category")
     figure.update_yaxes(
         title_text="Dirichlet energy", type="log", exponentformat="power", minorloglabels="none"
     )
-    return styled(figure, 290)
+    return styled(figure, 290).update_layout(margin={"t": 20, "r": 20})
 
 
 class _Story:
@@ -127,10 +134,10 @@ class _Story:
     def end_with(self, remark: str) -> None:
         self.depths[-1] = replace(self.depths[-1], remark=remark)
 
-    def add(self, label: str, caption: str, states: Floats) -> None:
+    def add(self, label: str, caption: str, states: Floats, fill: Colouring | None = None) -> None:
         lengths = np.linalg.norm(states, axis=1, keepdims=True)
         points = principal_components(states / np.where(lengths == 0, 1, lengths), 2)[0]
         if self.depths:
             points = aligned(points, self.depths[-1].frame.points)
         energy = dirichlet_energy(states, self.adjacency)
-        self.depths.append(Depth(label, energy, Frame(caption, points)))
+        self.depths.append(Depth(label, energy, Frame(caption, points, fill)))

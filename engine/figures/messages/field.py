@@ -86,6 +86,8 @@ def reach_note(subject: Subject) -> str:
         return "This model works on altered copies of the graph, and these are one copy’s numbers."
     if subject.reaches_everywhere:
         return f"This model reaches everywhere: even far nodes can affect {name}."
+    if "inner graphs" in predictor.architecture.uses:
+        return "A node’s first state is its features, then what a GIN makes of the graph inside it."
     if predictor.task.name == "link":
         return "The edges that are held out for validation and testing carry no messages."
     return ""

@@ -52,14 +52,19 @@ def _dropping(subject: Subject) -> Iterator[Level]:
     for number, stage in enumerate(pooled, start=1):
         scores, kept = _scores(stage)
         title = f"Level {number}"
-        remark = "Each node’s score. A kept node’s state is multiplied by the tanh of its score."
+        remark = (
+            "Each node’s score. Nodes that tie with the last one kept stay too. A kept node’s "
+            "state is multiplied by the tanh of its score."
+        )
+        fill = BySign(f"Score, level {number}", scores)
+        staying = f"The top {kept.sum()} of {len(kept)} stay, with the edges between them"
         steps = [
-            _scored(subject, f"{title} · A layer of its own scores each node", stage.rows, scores),
+            _scored(subject, f"{title} · A layer of its own scores each node", stage.rows, fill),
             _scored(
                 subject,
-                f"{title} · The top {kept.sum()} of {len(kept)} stay, with the edges between them",
+                f"{title} · {staying}",
                 stage.rows[kept],
-                scores[kept],
+                replace(fill, values=scores[kept]),
             ),
         ]
         yield (
@@ -73,7 +78,8 @@ def _lining_up(subject: Subject, positions: Floats) -> Level:
     scores, kept = _scores(stage)
     assert stage.call.kept_rows is not None
     order = np.concatenate([stage.call.kept_rows.numpy(), np.flatnonzero(~kept)])
-    scored = _scored(subject, "The last layer gives each node one number", stage.rows, scores)
+    fill = BySign("Score", scores)
+    scored = _scored(subject, "The last layer gives each node one number", stage.rows, fill)
     places = np.empty_like(positions)
     places[order] = _in_lines(len(order), positions)
     assert scored.nodes is not None
@@ -127,11 +133,9 @@ def _scores(stage: Stage) -> tuple[Floats, Bools]:
     return as_array(stage.call.output[:, 0]), np.isin(stage.rows, stage.call.kept_rows)
 
 
-def _scored(subject: Subject, caption: str, rows: Ints, scores: Floats) -> Step:
+def _scored(subject: Subject, caption: str, rows: Ints, fill: BySign) -> Step:
     between = np.flatnonzero(np.isin(subject.graph.edges, rows).all(axis=0))
-    return Step(
-        caption, 2.0, NodeStyle(rows=rows, fill=BySign("Score", scores)), EdgeStyle(rows=between)
-    )
+    return Step(caption, 2.0, NodeStyle(rows=rows, fill=fill), EdgeStyle(rows=between))
 
 
 def _ranking(subject: Subject, stage: Stage, order: Ints) -> list[Row]:
@@ -177,7 +181,7 @@ def _huddled(cluster_of_node: Ints, places: Floats, positions: Floats) -> Floats
         angle, rows = bearings[order[0]] + 2 * np.pi * rank / len(order), members[cluster]
         middle = centre + 0.75 * half * [np.cos(angle), np.sin(angle)] * (len(order) > 1)
         turns = np.arange(len(rows))
-        radii = 0.2 * half.max() * np.sqrt(turns / len(places))
+        radii = 0.45 * np.sqrt(half.prod() * turns / len(places))
         spiral = np.column_stack([np.cos(_GOLDEN_ANGLE * turns), np.sin(_GOLDEN_ANGLE * turns)])
         huddled[rows] = middle + radii[:, None] * spiral
     return huddled

@@ -62,7 +62,7 @@ def sampling_view(subject: Subject, draw: Draw) -> View:
     )
     table.append(row("The batch", batch, "total"))
     steps.append(Step(caption, 1.2, lit(batch, batch[:0]), EdgeStyle(rows=edges, width=2.2)))
-    panel = table_panel([Page(sampler.title, sampler.summary, table)], [0] * len(steps))
+    panel = table_panel([Page("How it picks a batch", sampler.summary, table)], [0] * len(steps))
     is_a_speck = len(batch) <= _MOST_IN_FOCUS < graph.node_count
     return View(Animation(tuple(steps)), panel, batch if is_a_speck else None, repaints=True)
 

@@ -10,6 +10,8 @@ from engine.figures.style import NodeStyle
 from engine.figures.wire import Json
 from engine.graphs.arrays import Ints
 
+_DENSE_FROM_EDGES_A_NODE = 15
+
 
 @dataclass(frozen=True, eq=False)
 class View:
@@ -32,9 +34,11 @@ class View:
             # Atoms that leave their places no longer make a structural formula.
             scene = replace(scene, graph=replace(scene.graph, molecular=False, edge_types=None))
         steps = tuple(replace(one, nodes=one.nodes or scene.nodes) for one in self.animation.steps)
-        return replace(
-            scene, nodes=nodes, animation=replace(self.animation, steps=steps), focus=focus
-        )
+        animation = replace(self.animation, steps=steps)
+        if scene.graph.edge_count > _DENSE_FROM_EDGES_A_NODE * scene.graph.node_count:
+            # Faint edges that lie many deep would add up to an opaque ball.
+            animation = replace(animation, backdrop=animation.backdrop / 4)
+        return replace(scene, nodes=nodes, animation=animation, focus=focus)
 
 
 def counted(count: int, noun: str) -> str:

@@ -17,6 +17,7 @@ from engine.graphs.arrays import Ints
 
 LONGEST_WALK = 4
 _MOST_ARCS_SENT = 6000
+_MOST_IN_FOCUS = 120
 
 
 def walks_view(subject: Subject) -> View:
@@ -26,19 +27,21 @@ def walks_view(subject: Subject) -> View:
     shape = (graph.node_count,) * 2
     adjacency = sparse.csr_array((np.ones(len(source)), (target, source)), shape=shape)
     power = sparse.eye_array(graph.node_count, format="csr")[rows]
-    powers, steps, on_walks = [], [], []
+    powers, steps, on_walks, focus = [], [], [], rows
     for length in range(1, LONGEST_WALK + 1):
         ends = power[[0]].indices
         on_walks.append(power.indices)
         power = power @ adjacency
         powers.append(power[:, rows].toarray().astype(np.int64))
+        if len(wider := np.union1d(focus, power[[0]].indices)) <= _MOST_IN_FOCUS:
+            focus = wider
         used = np.unique(edge_rows[np.isin(target, ends)])
         steps.append(_step(subject, length, power[[0]].toarray().ravel(), rows, used))
     # Each arc of a walk ends in the walk's last three nodes, or starts at its first.
     arcs = np.isin(target, np.concatenate(on_walks[:-1])) | np.isin(source, rows)
     panel = {"kind": "walks", "nodes": parties(subject, rows), "powers": powers}
     panel |= _neighbourhood(subject, source[arcs], target[arcs])
-    return View(Animation(tuple(steps)), panel, rows, repaints=True)
+    return View(Animation(tuple(steps)), panel, focus, repaints=True)
 
 
 def _step(subject: Subject, length: int, counts: np.ndarray, shown: Ints, edges: Ints) -> Step:

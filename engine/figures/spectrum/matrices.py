@@ -44,8 +44,9 @@ def matrix_view(whole: Piece, row: int, symbol: Symbol, kind: Kind) -> View:
         note += f" These are the {len(rows)} nodes nearest to {name}."
         focus = None if graph.molecular else rows
     names = [node_name(graph, one) for one in rows.tolist()]
+    entries_shown = matrix[rows][:, rows].toarray()
     return View(
         replace(scene, edges=EdgeStyle(own, width=2.0, labels=labels), focus=focus),
-        node_matrix(matrix[rows][:, rows].toarray(), names, "Row %s, column %s"),
+        node_matrix(entries_shown, names, "Row %s, column %s", rows.tolist().index(row)),
         note,
     )

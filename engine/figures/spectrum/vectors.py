@@ -10,9 +10,9 @@ from sklearn.metrics import normalized_mutual_info_score
 from engine.errors import UserError
 from engine.figures.animation import Animation, Step
 from engine.figures.charts import ACCENT, QUIET, chart_text, styled
-from engine.figures.clouds import cloud, fitted_to, wires, with_elements
+from engine.figures.clouds import cloud, coded_colours, fitted_to, wires, with_elements
 from engine.figures.naming import node_name
-from engine.figures.palette import HUES, ByClass, BySign, class_colours
+from engine.figures.palette import HUES, ByClass, BySign
 from engine.figures.spectrum.piece import Piece, View, subscript
 from engine.figures.style import EdgeStyle, NodeStyle
 from engine.graphs.arrays import Floats, Ints
@@ -103,8 +103,8 @@ def fiedler_view(piece: Piece, spectrum: Spectrum) -> View:
     points = go.Scatter(
         y=vector[order],
         mode="markers",
-        marker={"color": np.array(class_colours(2))[sides[order]], "size": 7},
-        text=[chart_text(node_name(piece.graph, row)) for row in piece.rows[order].tolist()],
+        marker=coded_colours(sides[order], 2) | {"size": 7},
+        text=np.array([chart_text(node_name(piece.graph, row)) for row in piece.rows[order]]),
         hovertemplate="%{text}: %{y:.3g}<extra></extra>",
     )
     chart = go.Figure(points).update_yaxes(title_text="u₂", zerolinecolor=QUIET)

@@ -9,6 +9,7 @@ from engine.models.architectures.nested import Nested
 from engine.models.architectures.sortpool import SortPool
 from engine.models.coding import Decoder
 from engine.models.quantities import Given, Quantity, applied, rescaled
+from engine.models.stack import Stack
 from engine.models.update import linear
 from engine.tracing.recorder import Passes
 from engine.training.run import Objective
@@ -30,7 +31,8 @@ def scores_of(network: nn.Module, passes: Passes, slot: int, owner: str) -> Quan
     """The outputs in one row of the network's. `owner` is "i" for a node, and "G" for a graph."""
     head = head_of(network)
     if head is None:
-        return Given.of(f"y_{owner}", "the network’s output", passes[network][0].output[slot])
+        symbol = "h′_i" if isinstance(network, Stack | Nested) else f"y_{owner}"
+        return Given.of(symbol, "the network’s output", passes[network][0].output[slot])
     if isinstance(head, nn.Sequential):
         first, last = (part for part in head if isinstance(part, nn.Linear))
         title = "what the convolutions make of the sorted table"

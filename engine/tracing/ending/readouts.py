@@ -99,7 +99,7 @@ class Readouts:
                 zip(self.calls[::2], self.calls[1::2], strict=True), start=1
             )
         ]
-        caption = "Each level’s kept nodes give a maximum and a mean, and the levels are added up"
+        caption = "The kept nodes’ maximum and mean, summed over the levels"
         return self._chapter(caption, reduce(add, levels))
 
     def _of_kept_nodes(self, layer: LayerCall, scorer: LayerCall, level: int) -> Quantity:

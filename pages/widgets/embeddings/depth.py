@@ -18,7 +18,8 @@ _STUDIES = {
     "Trained deeper": (
         smoothing.deeper_job,
         "Layers",
-        "The same settings, trained anew at each depth. Shown: the last hidden layer.",
+        "The same settings, trained anew at each depth, with each validation score. Shown: the "
+        "last hidden layer.",
     ),
 }
 
