@@ -28,6 +28,10 @@ export function onRamp(stops, share) {
 export const heat = (theme, value, limit) =>
   value === null ? theme.paper : onRamp(theme.ramps.sign, 0.5 + value / limit / 2);
 
+/** For a context's `font`. The size is in pixels, before the presentation mode enlarges it. */
+export const typeface = (theme, weight, size) =>
+  `${weight} ${size * theme.typeScale}px ${theme.font}`;
+
 /** Streamlit's current theme, and the tones that derive from it. */
 export function readTheme(root, ramps) {
   const style = getComputedStyle(root);
@@ -47,7 +51,10 @@ export function readTheme(root, ramps) {
     line: mix(paper, slate, 0.62),
     blank: mix(paper, slate, name === "dark" ? 0.36 : 0.22),
     plain: mix(accent, paper, 0.12),
+    muted: mix(paper, ink, 0.68),
+    rule: mix(paper, ink, 0.13),
     font: style.fontFamily,
+    typeScale: Number(style.getPropertyValue("--hopscope-type-scale")) || 1,
     ramps: { amount: ramps.amount[name].map(fromHex), sign: ramps.sign[name].map(fromHex) },
   };
 }

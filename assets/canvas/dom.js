@@ -6,6 +6,8 @@ const ICONS = {
   fit: "M4 9V4h5M20 9V4h-5M4 15v5h5M20 15v5h-5M12 11a1 1 0 1 0 .01 0",
   expand: "M14 4h6v6M10 20H4v-6M20 4l-6 6M4 20l6-6",
   search: "M11 4.5a6.5 6.5 0 1 0 .01 0M20 20l-4.3-4.3",
+  download: "M12 4v11M7.5 11l4.5 4.5 4.5-4.5M5 19.5h14",
+  stubs: "M8 8a4 4 0 1 0 .01 0M12 12h8M11.5 10l7-4M11.5 14l7 4",
   play: "M8 5.5v13l10.5-6.5z",
   pause: "M7.5 6h2v12h-2zM14.5 6h2v12h-2z",
   replay: "M5 12a7 7 0 1 0 2.5-5.4M6.5 3v4.2h4.2",

@@ -16,6 +16,8 @@ export class Framing {
   gap = 1;
   /** Where the nodes of an unfolded focus are shown, by id. Never reported. */
   nudges = new Map();
+  /** How much the presentation mode enlarges the type, and with it the largest nodes. */
+  typeScale = 1;
   #focusGap = 1;
   #focusKey = "";
   #places = null;
@@ -84,9 +86,10 @@ export class Framing {
     const smallest = clamp(70 / Math.sqrt(count + 1), count > 6000 ? 1.1 : 2.1, 5);
     // Long names go beside their nodes, and need the room.
     const share = this.#model.shortNames ? 0.35 : 0.27;
-    const plain = clamp(share * this.gap * scale, smallest, LARGEST_RADIUS);
+    const largest = LARGEST_RADIUS * this.typeScale;
+    const plain = clamp(share * this.gap * scale, smallest, largest);
     if (count <= SMALL_GRAPH || !this.nudges.size) return { plain, focused: plain };
-    const focused = clamp(0.85 * share * this.#focusGap * scale, plain, LARGEST_RADIUS - 2);
+    const focused = clamp(0.85 * share * this.#focusGap * scale, plain, largest - 2);
     return { plain: Math.min(plain, Math.max(smallest, focused * 0.45)), focused };
   }
 

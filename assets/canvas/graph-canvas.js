@@ -8,7 +8,7 @@ import { Framing } from "./framing.js";
 import { Pointer } from "./input/pointer.js";
 import { Viewer } from "./input/viewer.js";
 import { Linking, broadcastHover } from "./linking.js";
-import { buildModel, selectedEdges, selectedNodes } from "./model.js";
+import { buildModel, linksOf, selectedEdges, selectedNodes } from "./model.js";
 import { outboxFor } from "./outbox.js";
 import { Chrome } from "./panels/chrome.js";
 import { describe } from "./panels/tooltip.js";
@@ -17,7 +17,14 @@ import { probeOf } from "./probe.js";
 import { Renderer } from "./renderer.js";
 import { dress, waypoints } from "./styling.js";
 
+export const STYLE_SHEETS = [
+  "canvas.css",
+  "panels/panels.css",
+  "player/player.css",
+  "editor/editor.css",
+];
 const HULL_MARGIN = 20;
+const HOLDS_THE_VIEW = ["undo", "redo", "expand"];
 
 const moveEvent = (places) => ({
   type: "move",
@@ -28,16 +35,23 @@ const moveEvent = (places) => ({
 export class GraphCanvas {
   model = null;
   selection = { nodes: [], edges: [] };
+  /** The server's latest data, as it came. */
+  received = {};
   root = box("hopscope-canvas");
   #frameRequest = null;
   #renderer = new Renderer();
-  #received = {};
   #graph = null;
   #hovered = null;
   /** Positions by id: of nodes being dragged, and of drags that the page does not store. */
   #held = new Map();
   #unreported = new Map();
   #observer = new ResizeObserver(() => this.#resized());
+  #retype = () => {
+    if (!this.model || !this.root.isConnected || !this.#followTheme()) return;
+    this.#refresh({ rebuilt: false, edited: false });
+    if (this.framing.camera.automatic) this.framing.fit(false);
+    this.redraw();
+  };
   #surface = element("div", {
     className: "surface",
     tabIndex: 0,
@@ -46,7 +60,7 @@ export class GraphCanvas {
   });
 
   constructor(parent, key) {
-    this.#surface.append(this.#renderer.base, this.#renderer.overlay);
+    this.#surface.append(...this.#renderer.elements);
     const stage = box("stage", this.#surface);
     this.outbox = outboxFor(key);
     this.chrome = new Chrome(this, stage);
@@ -62,6 +76,7 @@ export class GraphCanvas {
     this.root.addEventListener("keydown", (event) => this.#key(event));
     parent.append(this.root);
     this.#observer.observe(stage);
+    window.addEventListener("resize", this.#retype);
   }
 
   get tool() {
@@ -74,32 +89,34 @@ export class GraphCanvas {
 
   update(host) {
     const { data } = host;
-    const changed = (part) => data[part] !== this.#received[part];
-    if (changed("graph")) [this.#graph, this.#unreported] = [JSON.parse(data.graph), new Map()];
+    const changed = (part) => data[part] !== this.received[part];
+    if (changed("graph")) this.#graph = JSON.parse(data.graph);
     if (changed("look")) this.look = JSON.parse(data.look);
     if (changed("animation")) this.player.load(JSON.parse(data.animation));
     this.settings = data.settings;
-    this.root.style.setProperty("--height", `${data.settings.height}px`);
+    const { wantedStep } = data.settings;
+    if (wantedStep) this.player.restAsAsked(wantedStep, data.animation, changed("animation"));
     const { done, refusal } = this.outbox.settle(host, this.#graph.name);
     if (refusal) this.chrome.notify(refusal);
-    const theme = readTheme(this.root, this.look.ramps);
-    const themed = JSON.stringify(theme) !== JSON.stringify(this.theme);
-    this.theme = theme;
-    this.root.dataset.theme = theme.name;
+    const expanded = done.some((event) => event.type === "expand");
+    if (changed("graph") && !expanded) this.#unreported = new Map();
+    const themed = this.#followTheme();
     this.#followSelection(JSON.parse(data.selection), changed("selection"), done);
-    const own = done.some((event) => isEdit(event) || ["undo", "redo"].includes(event.type));
+    const own = done.some((event) => isEdit(event) || HOLDS_THE_VIEW.includes(event.type));
     const rebuilt = changed("graph") || own;
     const restyled = themed || changed("look") || changed("animation");
-    this.#received = data;
+    this.received = data;
     if (rebuilt || restyled) this.#refresh({ rebuilt, edited: own && this.model !== null });
-    else this.editor.show();
+    else this.#showControls();
     this.redraw();
   }
 
   destroy() {
     cancelAnimationFrame(this.#frameRequest);
     this.#observer.disconnect();
+    window.removeEventListener("resize", this.#retype);
     this.linking.end();
+    this.chrome.downloads.cancel();
     this.outbox.detach(this.root.parentNode);
   }
 
@@ -118,7 +135,7 @@ export class GraphCanvas {
     if (edits.length || report.length) this.send(...edits, ...report);
     const [node, [edge]] = [this.selectedNodes.at(-1), selectedEdges(this.model, this.selection)];
     if (node || edge) this.chrome.announce(describe({ node, edge }, this));
-    this.editor.show();
+    this.#showControls();
     this.redraw();
   }
 
@@ -141,8 +158,8 @@ export class GraphCanvas {
 
   /** Shows nodes at these places during a drag. */
   hold(places) {
-    // Hulls live on the base layer. Otherwise it is redrawn once, without what is dragged.
-    this.#renderer.stale ||= this.#held.size === 0 || this.model.hulls.length > 0;
+    // Hulls live on the still layer. Otherwise it is redrawn once, without what is dragged.
+    if (this.#held.size === 0 || this.model.hulls.length > 0) this.#renderer.expire();
     this.#held = places;
     this.#placeHeld();
     this.redraw();
@@ -176,6 +193,32 @@ export class GraphCanvas {
     this.#frameRequest ??= requestAnimationFrame((now) => this.#frame(now));
   }
 
+  /** All that the painters need, with the animation moved on to `now`. */
+  frameAt(now) {
+    const { model, look, theme, framing, selection, linking } = this;
+    return {
+      model,
+      look,
+      theme,
+      camera: framing.camera,
+      gap: framing.gap,
+      radii: framing.radii(),
+      motion: this.player.advance(now),
+      marks: {
+        selection,
+        nodes: this.selectedNodes,
+        edges: selectedEdges(model, selection),
+        hovered: this.#hovered,
+        wanted: linking.wanted,
+        linked: linking.lit(model),
+      },
+      links: linksOf(model, look),
+      panels: this.chrome.panels(),
+      held: this.#held,
+      sketch: this.editor.sketch,
+    };
+  }
+
   /** The page's selection wins, once it has heard of every click. */
   #followSelection(given, changed, done) {
     const isSelect = (event) => event.type === "select";
@@ -183,6 +226,19 @@ export class GraphCanvas {
     // A page may keep one node of the several that the editor holds.
     const answered = done.some(isSelect);
     if (this.settings.editor ? changed && !answered : changed || answered) this.selection = given;
+  }
+
+  /** Says whether the colours or the size of the type have changed. */
+  #followTheme() {
+    const before = JSON.stringify(this.theme);
+    this.theme = readTheme(this.root, this.look.ramps);
+    this.root.dataset.theme = this.theme.name;
+    return JSON.stringify(this.theme) !== before;
+  }
+
+  #showControls() {
+    this.editor.show();
+    this.chrome.expander.show();
   }
 
   #refresh({ rebuilt, edited }) {
@@ -194,14 +250,15 @@ export class GraphCanvas {
     dress(this.model, this.look, this.theme);
     this.player.bind(this.model, this.theme);
     this.chrome.show(this);
-    this.editor.show();
+    this.#showControls();
+    this.framing.typeScale = this.theme.typeScale;
     this.#measure();
     this.framing.adopt(this.model, waypoints(this.look, this.player.animation), {
       rebuilt,
       edited,
     });
     this.#placeHeld();
-    this.#renderer.stale = true;
+    this.#renderer.expire();
     // At once, as the next pointer event must find the new nodes on screen.
     this.#frame(performance.now());
   }
@@ -242,31 +299,10 @@ export class GraphCanvas {
     cancelAnimationFrame(this.#frameRequest);
     this.#frameRequest = null;
     if (!this.root.isConnected || !this.framing.camera.width) return;
-    const { model, look, theme, framing, selection } = this;
-    const { camera, gap } = framing;
+    const { framing } = this;
+    const { camera } = framing;
     camera.advance(now);
-    const motion = this.player.advance(now);
-    const marks = {
-      nodes: this.selectedNodes,
-      edges: selectedEdges(model, selection),
-      hovered: this.#hovered,
-      linked: this.linking.lit(model),
-    };
-    const links = look.links.map((link) => {
-      return {
-        ...link,
-        source: model.nodeRows[link.source],
-        target: model.nodeRows[link.target],
-        bend: 0,
-      };
-    });
-    const extras = {
-      radii: framing.radii(),
-      panels: this.chrome.panels(),
-      sketch: this.editor.sketch,
-    };
-    const frame = { model, look, theme, camera, gap, motion, marks, links, ...extras };
-    const unfinished = this.#renderer.render(frame, now);
+    const unfinished = this.#renderer.render(this.frameAt(now), now);
     framing.remember();
     this.settled = !unfinished && !camera.gliding;
     if (!this.settled || this.player.timeline?.moving) this.redraw();

@@ -13,7 +13,7 @@ export function broadcastHover(hit) {
 }
 
 export class Linking {
-  #wanted = { nodes: [], arcs: [] };
+  wanted = { nodes: [], arcs: [] };
   #ending = new AbortController();
 
   constructor(canvas) {
@@ -24,15 +24,15 @@ export class Linking {
       };
       window.addEventListener(`hopscope:${name}`, handle, { signal: this.#ending.signal });
     };
-    obey("light", ({ nodes = [], arcs = [] }) => (this.#wanted = { nodes, arcs }));
+    obey("light", ({ nodes = [], arcs = [] }) => (this.wanted = { nodes, arcs }));
     obey("ask", (_, line) => line && broadcast("step", { index: line.index }));
     obey("seek", ({ index }, line) => (index === null ? line?.pause() : line?.restAt(index)));
   }
 
   /** The nodes that another component points at, and a track for each of its arcs. */
   lit({ byId }) {
-    const nodes = this.#wanted.nodes.map((id) => byId.get(id)).filter(Boolean);
-    const ends = this.#wanted.arcs.map((ids) => ids.map((id) => byId.get(id)));
+    const nodes = this.wanted.nodes.map((id) => byId.get(id)).filter(Boolean);
+    const ends = this.wanted.arcs.map((ids) => ids.map((id) => byId.get(id)));
     return { nodes, arcs: ends.filter((pair) => pair.every(Boolean)).map(trackOf) };
   }
 

@@ -13,6 +13,7 @@ export function makeNode(id, x, y, row = -1) {
     y,
     letters: 0,
     holder: false,
+    hidden: 0,
     painted: undefined,
     edges: [],
     hulls: [],
@@ -34,6 +35,7 @@ export function makeEdge(id, source, target, row = -1) {
 export function buildModel(data, edits) {
   const nodeRows = data.ids.map((id, row) => makeNode(id, data.x[row], data.y[row], row));
   data.names?.forEach((name, row) => (nodeRows[row].name = name || data.ids[row]));
+  data.hidden?.forEach((count, row) => (nodeRows[row].hidden = count));
   for (const row of data.holders) nodeRows[row].holder = true;
   const edgeRows = data.edgeIds.map((id, row) =>
     makeEdge(id, nodeRows[data.sources[row]], nodeRows[data.targets[row]], row),
@@ -52,6 +54,15 @@ export const otherEnd = (edge, node) => (edge.source === node ? edge.target : ed
 
 export const selectedNodes = (model, selection) =>
   selection.nodes.map((id) => model.byId.get(id)).filter(Boolean);
+
+/** A look's links, with their ends as nodes. */
+export const linksOf = ({ nodeRows }, { links }) =>
+  links.map((link) => ({
+    ...link,
+    source: nodeRows[link.source],
+    target: nodeRows[link.target],
+    bend: 0,
+  }));
 
 export function selectedEdges(model, selection) {
   const ids = new Set(selection.edges);

@@ -1,12 +1,15 @@
 // The entry point. Streamlit calls it on every change of data or theme.
 
-import { GraphCanvas } from "./graph-canvas.js";
+import { GraphCanvas, STYLE_SHEETS } from "./graph-canvas.js";
 import { element } from "./dom.js";
 
 const mounted = new WeakMap();
 
 export async function mount(host) {
   const parent = host.parentElement;
+  // The room is taken before the styles have loaded, so that nothing below jumps.
+  const height = `var(--hopscope-canvas-height, ${host.data.settings.height}px)`;
+  parent.host.style.cssText = `display: block; --height: ${height}; min-height: var(--height)`;
   if (!mounted.has(parent)) mounted.set(parent, create(parent, host.data.settings.key));
   const canvas = await mounted.get(parent);
   if (canvas.root.isConnected) canvas.update(host);
@@ -17,7 +20,7 @@ export async function mount(host) {
 }
 
 async function create(parent, key) {
-  const sheets = ["canvas.css", "player/player.css", "editor/editor.css"].map((name) =>
+  const sheets = STYLE_SHEETS.map((name) =>
     element("link", { rel: "stylesheet", href: new URL(name, import.meta.url).href }),
   );
   const loaded = sheets.map(

@@ -17,6 +17,7 @@ export function probeOf(canvas) {
         edges: model.edges.length,
         selected: canvas.selectedNodes.map((node) => node.id),
         selected_edges: selection.edges,
+        expandable: model.nodes.filter((node) => node.hidden).map((node) => node.id),
         lit: canvas.linking.lit(model).nodes.map((node) => node.id),
         step: line?.index ?? null,
         steps: player.animation?.steps.length ?? 0,

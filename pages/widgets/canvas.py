@@ -9,7 +9,7 @@ from typing import Any
 
 import streamlit as st
 from starlette.responses import Response
-from starlette.routing import BaseRoute, Mount
+from starlette.routing import BaseRoute, Mount, Router
 from starlette.staticfiles import StaticFiles
 from streamlit.runtime.scriptrunner import StopException
 
@@ -20,6 +20,7 @@ from engine.figures.scene import Scene, Selection
 from engine.graphs.edits import MoveNodes
 from engine.graphs.record import Graph
 from engine.locations import app_folder
+from pages.widgets.exports import export_routes
 
 _ASSETS = "hopscope-assets"
 
@@ -56,7 +57,11 @@ def asset_routes() -> list[BaseRoute]:
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
     files = _Assets(directory=app_folder() / "assets")
-    return [Mount(f"/{_ASSETS}", files), Mount(f"/{{base:path}}/{_ASSETS}", files)]
+    return [
+        Mount(f"{base}/{name}", served)
+        for name, served in ((_ASSETS, files), ("hopscope-export", Router(export_routes())))
+        for base in ("", "/{base:path}")
+    ]
 
 
 @dataclass(frozen=True)
@@ -116,6 +121,7 @@ def graph_canvas(
 
     # A neighbourhood that was laid out by itself has no positions in the whole graph to change.
     placed = scene.graph.positions is not None or not too_large(scene.graph)
+    wanted = st.session_state.get("wanted step")
     settings = {
         "key": key,
         "height": height,
@@ -125,12 +131,13 @@ def graph_canvas(
         "refusal": inbox.refusal,
         "reportsSelection": on_select is not None,
         "reportsMoves": placed and (on_move is not None or editor is not None),
+        "wantedStep": wanted and {"serial": wanted[0], "index": wanted[1]},
+        "served": True,
         "opens": on_open is not None,
         "editor": editor and {"canUndo": editor.can_undo, "canRedo": editor.can_redo},
     }
     _component(
         key=key,
-        height=height,
         data={
             **asdict(scene_payload(scene)),
             "assets": assets_address(),

@@ -32,7 +32,7 @@ def colour_under(canvas, node_id):
     """The colour a little above a node's number, on the top layer."""
     return canvas.root.evaluate(
         """(root, [x, y]) => {
-          const layer = root.querySelectorAll(".layer")[1];
+          const layer = root.querySelector(".layer:last-child");
           const { left, top } = layer.getBoundingClientRect();
           return [...layer.getContext("2d").getImageData(x - left, y - top - 9, 1, 1).data];
         }""",

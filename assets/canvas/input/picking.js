@@ -2,7 +2,7 @@
 
 import { distanceToSegment, pathOf, pointOn } from "../geometry.js";
 import { cheapest } from "../maths.js";
-import { hullCentre, hullOutline } from "../paint/hulls.js";
+import { hullCentre, traceHull } from "../paint/hulls.js";
 
 const tester = document.createElement("canvas").getContext("2d");
 const FADED_PENALTY = 6;
@@ -49,7 +49,7 @@ function distanceToPath(point, path, pieces) {
 
 function hullAt(model, { x, y }) {
   return cheapest(model.hulls, (hull) => {
-    if (!tester.isPointInPath(hullOutline(hull), x, y)) return Infinity;
+    if (!tester.isPointInPath(traceHull(new Path2D(), hull), x, y)) return Infinity;
     const centre = hullCentre(hull);
     return Math.hypot(centre.x - x, centre.y - y);
   });

@@ -39,11 +39,12 @@ export class Viewer {
     return graspable ? moveDrag(canvas, press, [node]) : panDrag(canvas, press);
   }
 
-  /** Says whether the node could be opened. */
+  /** Shows a node's inner graph, or else its hidden neighbours. Says whether it has either. */
   open(node) {
-    const possible = Boolean(node?.holder && this.#canvas.settings.opens);
-    if (possible) this.#canvas.send({ type: "open", id: node.id });
-    return possible;
+    const { opens, served } = this.#canvas.settings;
+    const type = node?.holder && opens ? "open" : node?.hidden && served ? "expand" : null;
+    if (type) this.#canvas.send({ type, id: node.id });
+    return type !== null;
   }
 
   /** Says whether the key was used. */
@@ -98,6 +99,7 @@ export class Viewer {
       0: () => canvas.fit(),
       f: () => canvas.chrome.toggleFullScreen(),
       "/": () => canvas.chrome.search.focus(),
+      s: () => canvas.chrome.downloads.open(),
       x: () => this.#nextEdge(),
       Enter: () => this.open(canvas.selectedNodes.at(-1)),
       Escape: () => canvas.pointer.cancel() || canvas.select([]),

@@ -8,12 +8,12 @@ export function hullCentre({ nodes }) {
   return { x: mean("sx"), y: mean("sy") };
 }
 
-export function hullOutline(hull) {
+/** Adds the outline to a path, or to a context's current one. */
+export function traceHull(outline, hull) {
   const corners = convexHull(hull.nodes.map((node) => ({ x: node.sx, y: node.sy })));
   const radius = hull.nodes.reduce((widest, node) => Math.max(widest, node.radius), 0);
   // Hulls that share a corner get different margins, so that each outline can be followed.
   const margin = radius * (1.35 + 0.2 * (hull.row % 5));
-  const outline = new Path2D();
   const outwards = (from, to) => Math.atan2(to.y - from.y, to.x - from.x) - TURN / 4;
   corners.forEach((corner, place) => {
     const start = outwards(corners.at(place - 1), corner);
@@ -29,13 +29,14 @@ export function paintHulls(context, hulls, lit = false) {
   for (const hull of hulls.filter(({ nodes }) => nodes.length)) {
     const opacity = hull.nodes.reduce((most, { look }) => Math.max(most, look.opacity), 0);
     const strength = lit ? 1 : opacity * overlap;
-    const outline = hullOutline(hull);
+    context.beginPath();
+    traceHull(context, hull);
     context.fillStyle = context.strokeStyle = hull.colour;
     context.globalAlpha = (lit ? 0.12 / hulls.length : 0.13) * strength;
-    context.fill(outline);
+    context.fill();
     context.globalAlpha = Math.min(1, (lit ? 1 : 0.95) * strength);
     context.lineWidth = lit ? 2.2 : hulls.length > 200 ? 0.5 : 1.3;
-    context.stroke(outline);
+    context.stroke();
     if (lit || hulls.length <= 200) paintSpokes(context, hull, lit ? 0.9 : 0.55 * strength);
   }
   context.globalAlpha = 1;

@@ -1,6 +1,6 @@
 // Text on the graph. Each piece claims room, most important first, so that none pile up.
 
-import { css, fromHex, heat, mix } from "../colour.js";
+import { css, fromHex, heat, mix, typeface } from "../colour.js";
 import { distance, freestAngle, pathOf, pointOn, polar, towards } from "../geometry.js";
 import { hullCentre } from "./hulls.js";
 import { insideFontSize } from "./nodes.js";
@@ -9,7 +9,7 @@ const CELL = 3;
 const MOST_TRIED = 500;
 const MOST_DODGED = 40;
 const LONGEST = 26;
-const STRIP = { width: 48, height: 10 };
+const WIDEST_STRIP = 48;
 
 /** Which parts of the screen are taken. */
 export class Room {
@@ -92,10 +92,10 @@ function write(context, text, area, colour, theme) {
 }
 
 export function paintNames(context, nodes, room, { theme }) {
-  context.font = `500 12px ${theme.font}`;
-  for (const node of nodes.filter((one) => !insideFontSize(one)).slice(0, MOST_TRIED)) {
+  context.font = typeface(theme, 500, 12);
+  for (const node of nodes.filter((one) => !insideFontSize(one, theme)).slice(0, MOST_TRIED)) {
     const text = shorten(node.name);
-    const size = { width: context.measureText(text).width + 2, height: 11 };
+    const size = { width: context.measureText(text).width + 2, height: 11 * theme.typeScale };
     const area = room.claim(beside(node, size, CELL + 0.5));
     if (area) write(context, text, area, mix(theme.paper, theme.ink, 0.86), theme);
   }
@@ -103,17 +103,17 @@ export function paintNames(context, nodes, room, { theme }) {
 
 /** The selected node is named even where there is no room. */
 export function paintChosenName(context, node, room, { theme }) {
-  if (insideFontSize(node)) return;
+  if (insideFontSize(node, theme)) return;
   const tag = { text: node.name };
   const sides = around(node, tagSize(context, tag, theme), 7).slice(0, 4);
   paintTag(context, room.claim(sides, true), tag, { ...theme, paper: theme.ink, ink: theme.paper });
 }
 
 export function paintHullNames(context, hulls, room, { theme }) {
-  context.font = `700 12px ${theme.font}`;
+  context.font = typeface(theme, 700, 12);
   for (const hull of hulls.slice(0, MOST_TRIED).filter(({ nodes }) => nodes.length)) {
     const text = shorten(hull.id);
-    const size = { width: context.measureText(text).width + 4, height: 12 };
+    const size = { width: context.measureText(text).width + 4, height: 12 * theme.typeScale };
     const centre = hullCentre(hull);
     const nearby = around({ sx: centre.x, sy: centre.y, radius: 0 }, size, 3);
     const area = room.claim([centred(centre, size), ...nearby]);
@@ -129,13 +129,14 @@ export function paintEdgeLabels(context, labelled, room, { theme }) {
   }
 }
 
-const stripWidth = (vector) => (vector?.length ? Math.min(STRIP.width, vector.length * 6) : 0);
+const stripWidth = (vector) => (vector?.length ? Math.min(WIDEST_STRIP, vector.length * 6) : 0);
 
 /** A tag is a small card with a text, a heat strip or both. */
 export function tagSize(context, { text, vector }, theme) {
-  context.font = `600 11.5px ${theme.font}`;
+  context.font = typeface(theme, 600, 11.5);
   const parts = [text ? context.measureText(shorten(text)).width + 2 : 0, stripWidth(vector)];
-  return { width: parts[0] + parts[1] + (parts[0] && parts[1] ? 10 : 7), height: 17 };
+  const width = parts[0] + parts[1] + (parts[0] && parts[1] ? 10 : 7);
+  return { width, height: 17 * theme.typeScale };
 }
 
 export function paintTag(context, area, { text, vector }, theme, limit = 1) {
@@ -151,7 +152,7 @@ export function paintTag(context, area, { text, vector }, theme, limit = 1) {
   vector?.forEach((value, channel) => {
     const cell = width / vector.length;
     context.fillStyle = css(heat(theme, value, limit));
-    context.fillRect(left + channel * cell, area.y + 3.5, cell + 0.3, STRIP.height);
+    context.fillRect(left + channel * cell, area.y + 3.5, cell + 0.3, area.height - 7);
   });
   if (!text) return;
   context.fillStyle = css(theme.ink);

@@ -20,16 +20,17 @@ const ELEMENTS = {
 const LARGEST_RING = 8;
 
 const showsSymbol = (atom) => atom.name !== "C" || !atom.edges.length;
-const fontSize = (bondLength) => clamp(bondLength * 0.36, 7, 28);
+const fontSize = (bondLength, { typeScale }) =>
+  clamp(bondLength * 0.36 * Math.sqrt(typeScale), 7, 28 * typeScale);
 
 export function paintMolecule(context, atoms, bonds, view) {
   paintHalos(context, atoms, bonds, view);
   for (const bond of bonds) paintBond(context, bond, view);
-  context.font = `600 ${fontSize(view.gap)}px ${view.theme.font}`;
+  context.font = `600 ${fontSize(view.gap, view.theme)}px ${view.theme.font}`;
   for (const atom of atoms.filter(showsSymbol)) {
     context.globalAlpha = clamp(atom.look.opacity, 0.25, 1);
     context.fillStyle = css(atomColour(atom, view.theme));
-    context.fillText(atom.name, atom.sx, atom.sy + fontSize(view.gap) * 0.05);
+    context.fillText(atom.name, atom.sx, atom.sy + fontSize(view.gap, view.theme) * 0.05);
   }
   context.globalAlpha = 1;
 }
@@ -37,7 +38,7 @@ export function paintMolecule(context, atoms, bonds, view) {
 /** A halo's colour as drawn: softened, so that the formula stays legible on top of it. */
 export const haloColour = (colour, theme) => mix(theme.paper, colour, 0.62);
 
-function atomColour(atom, theme) {
+export function atomColour(atom, theme) {
   const colours = Object.hasOwn(ELEMENTS, atom.name) && ELEMENTS[atom.name];
   return colours ? fromHex(colours[theme.name === "dark" ? 1 : 0]) : theme.ink;
 }
@@ -66,8 +67,8 @@ function paintBond(context, bond, { theme, gap, types }) {
   const ends = [bond.source, bond.target];
   const centres = ends.map((atom) => ({ x: atom.sx, y: atom.sy }));
   const [from, to] = ends.map((atom, end) => {
-    const clearance = showsSymbol(atom) ? fontSize(gap) * (0.44 + 0.16 * atom.name.length) : 0;
-    return towards(centres[end], centres[1 - end], clearance);
+    const clearance = fontSize(gap, theme) * (0.44 + 0.16 * atom.name.length);
+    return towards(centres[end], centres[1 - end], showsSymbol(atom) ? clearance : 0);
   });
   const spacing = clamp(gap * 0.14, 2, 10) / (distance(from, to) || 1);
   const parallel = (offset, inset = 0) => {

@@ -47,10 +47,10 @@ const innerRadius = ({ radius, look }) => {
 };
 
 /** The size at which a node's name fits inside it; 0 if it does not. */
-export function insideFontSize(node) {
+export function insideFontSize(node, { typeScale }) {
   const room = innerRadius(node);
-  const size = Math.min(13.5, room * 1.25, (room * 3.3) / node.letters);
-  return size >= 8 ? Math.floor(size * 2) / 2 : 0;
+  const size = Math.min(13.5 * typeScale, room * 1.25, (room * 3.3) / node.letters);
+  return size >= 8 * typeScale ? Math.floor(size * 2) / 2 : 0;
 }
 
 export function paintNodes(context, nodes, { theme }) {
@@ -102,7 +102,7 @@ function paintNode(context, node, theme) {
   }
   const contrast = isLight(fill) ? 0x161a26 : 0xffffff;
   if (node.holder) paintHolderMark(context, node, inner, contrast);
-  const size = look.faded && look.opacity < 0.5 ? 0 : insideFontSize(node);
+  const size = look.faded && look.opacity < 0.5 ? 0 : insideFontSize(node, theme);
   if (!size) return;
   context.font = `600 ${size}px ${theme.font}`;
   context.fillStyle = css(look.opacity < 0.5 ? theme.ink : contrast);

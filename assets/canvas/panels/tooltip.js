@@ -43,6 +43,7 @@ function describeNode(node, data, look, settings) {
     ...detailLines(look.nodeDetails, node.row),
     (degree || !node.hulls.length) && ["Degree", String(degree)],
     node.hulls.length && ["Hyperedges", String(node.hulls.length)],
+    node.hidden && ["Edges not drawn", `${node.hidden}${settings.served ? ", double-click" : ""}`],
     node.holder && settings.opens && ["Holds a graph", "double-click to open"],
   ];
   return { title: node.name, lines: distinct(lines) };

@@ -2,12 +2,13 @@
 
 import { mix } from "../colour.js";
 import { between } from "../geometry.js";
-import { lerp } from "../maths.js";
+import { ease, lerp } from "../maths.js";
 import { otherEnd } from "../model.js";
 import { eachStyled, restyle } from "../styling.js";
 
 /** A loop of its own is drawn wide enough to carry a tag. */
 export const LOOP_LEVEL = 1.8;
+const FADE_SECONDS = 0.55;
 
 export class Cast {
   #members = new Set();
@@ -33,7 +34,17 @@ export class Cast {
     }
   }
 
-  pose(index, blend) {
+  /** Poses the nodes and edges for one moment, and returns what else is to be drawn. */
+  motionAt({ index, progress, clock }) {
+    const [previous, step] = [this.steps[index - 1], this.steps[index]];
+    // Brief steps are frames of one movement, and run into each other at an even pace.
+    const fade = Math.min(FADE_SECONDS / step.seconds, step.pulses.length ? 0.3 : 1);
+    const blend = fade === 1 ? progress : ease(progress / fade);
+    this.#pose(index, blend);
+    return { index, step, previous, progress, blend, clock, movesHulls: this.movesHulls };
+  }
+
+  #pose(index, blend) {
     const [before, after] = [this.steps[index - 1]?.looks, this.steps[index].looks];
     for (const [item, resting] of this.#resting) {
       const [from, to] = [before?.get(item) ?? resting, after.get(item) ?? resting];

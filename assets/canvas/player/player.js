@@ -2,14 +2,16 @@
 
 import { box, element, icon, iconButton, reducedMotion, span } from "../dom.js";
 import { broadcast } from "../linking.js";
-import { clamp, ease } from "../maths.js";
+import { clamp } from "../maths.js";
 import { Cast } from "./cast.js";
 import { needsReadout, readoutRows } from "./readout.js";
 import { SPEEDS, Timeline } from "./timeline.js";
 
-const FADE_SECONDS = 0.55;
 const LONGEST_FRAME_SECONDS = 0.25;
 const MOST_TICKS = 40;
+
+/** The last request for a step that was served. A module outlives a remount, so this does too. */
+let served = { serial: null, animation: null };
 
 export class Player {
   animation = null;
@@ -65,13 +67,22 @@ export class Player {
     this.bar.hidden = !animation;
     this.readout.hidden = !animation?.steps.some(needsReadout);
     // A scale alone is too small to be worth moving the graph aside.
-    this.readout.classList.toggle("has-readings", Boolean(animation?.steps.some((step) => step.readout.length)));
+    const hasReadings = animation?.steps.some((step) => step.readout.length > 0) ?? false;
+    this.readout.classList.toggle("has-readings", hasReadings);
     if (!animation) return;
     const count = animation.steps.length;
     this.#scrubber.max = count;
     this.#scrubber.style.setProperty("--steps", count <= MOST_TICKS ? count : 1);
     if (animation.autoplay && !reducedMotion()) this.timeline.toggle();
     else this.timeline.restAt(count - 1);
+  }
+
+  /** Rests on a link's or a lesson's step: once, and again if the same animation is reloaded. */
+  restAsAsked({ serial, index }, animationText, reloaded) {
+    if (!this.timeline) return;
+    if (serial !== served.serial) served = { serial, animation: animationText };
+    else if (!reloaded || animationText !== served.animation) return;
+    this.timeline.restAt(index);
   }
 
   bind(model, theme) {
@@ -87,13 +98,9 @@ export class Player {
     line.advance(clamp((now - (this.#lastTime ?? now)) / 1000, 0, LONGEST_FRAME_SECONDS));
     this.#lastTime = line.moving ? now : null;
     const { index, shownProgress: progress, clock } = line;
-    const [previous, step] = [this.#cast.steps[index - 1], this.#cast.steps[index]];
-    // Brief steps are frames of one movement, and run into each other at an even pace.
-    const fade = Math.min(FADE_SECONDS / step.seconds, step.pulses.length ? 0.3 : 1);
-    const blend = fade === 1 ? progress : ease(progress / fade);
-    this.#cast.pose(index, blend);
-    this.#showControls(step);
-    return { step, previous, progress, blend, clock, movesHulls: this.#cast.movesHulls };
+    const motion = this.#cast.motionAt({ index, progress, clock });
+    this.#showControls(motion.step);
+    return motion;
   }
 
   /** Says whether the key was used. */

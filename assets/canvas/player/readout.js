@@ -3,7 +3,8 @@
 import { css, heat } from "../colour.js";
 import { box, element, span } from "../dom.js";
 import { clamp, formatNumber } from "../maths.js";
-import { rampKey } from "../panels/legend.js";
+import { rampKey } from "../panels/keys.js";
+import { legendEntry } from "../panels/legend.js";
 
 const STRIP_PIXELS = 212;
 
@@ -14,14 +15,19 @@ export const needsReadout = (step) => step.readout.length > 0 || sharesScale(ste
 
 export function readoutRows(step, theme) {
   const rows = step.readout.map((reading) => readingRow(reading, theme));
-  if (sharesScale(step)) {
-    rows.push(box("scale", rampKey(theme.ramps.sign, [-step.limit, step.limit])));
-  }
-  return rows;
+  const scale = scaleOf(step, theme);
+  return scale ? [...rows, box("scale", legendEntry(scale))] : rows;
 }
 
-function readingRow({ name, text, vector, channels, limit, ownScale }, theme) {
-  const resting = text || (ownScale ? `own scale, ±${formatNumber(limit, 3)}` : "");
+export const scaleOf = (step, theme) =>
+  sharesScale(step) ? rampKey(theme.ramps.sign, [-step.limit, step.limit]) : null;
+
+export const summaryOf = ({ text, limit, ownScale }) =>
+  text || (ownScale ? `own scale, ±${formatNumber(limit, 3)}` : "");
+
+function readingRow(reading, theme) {
+  const { name, vector, channels, limit } = reading;
+  const resting = summaryOf(reading);
   const value = span("value", resting);
   const head = box("head", element("span", { className: "name", title: name }, name), value);
   if (!vector?.length) return box("reading", head);
@@ -57,7 +63,7 @@ function readingRow({ name, text, vector, channels, limit, ownScale }, theme) {
 }
 
 /** A channel for each cell. Where a vector is longer than the strip, the largest of each run. */
-function loudestChannels(vector) {
+export function loudestChannels(vector) {
   const count = Math.min(vector.length, STRIP_PIXELS);
   const cells = Array(count).fill(null);
   vector.forEach((value, channel) => {
