@@ -11,9 +11,11 @@ from engine.options import Options
 
 
 def list_everything(as_json: AsJson = False) -> None:
-    """List the data sets, models, tasks, samplers and explainers."""
+    """List the data sets, models, tasks, samplers, explainers, generators and lessons."""
     from engine.explain.declaration import EXPLAINERS
+    from engine.generate.declaration import GENERATORS
     from engine.graphs.datasets import DATASETS
+    from engine.lessons.catalogue import lessons
     from engine.models.declaration import ARCHITECTURES
     from engine.training.sampling import SAMPLERS
     from engine.training.task import TASKS
@@ -24,38 +26,41 @@ def list_everything(as_json: AsJson = False) -> None:
         "tasks": _entries(TASKS, "summary"),
         "samplers": _entries(SAMPLERS, "summary"),
         "explainers": _entries(EXPLAINERS, "family", "summary"),
-        "generators": [],
-        "lessons": [],
+        "generators": _entries(GENERATORS, "most_nodes", "summary"),
+        "lessons": _entries(lessons(), "title"),
     }
     if as_json:
         return print_json(catalogue)
     for kind, entries in catalogue.items():
-        if entries:
-            header = [key.replace("_", " ") for key in entries[0]]
-            print_table(kind.capitalize(), header, (list(entry.values()) for entry in entries))
+        header = [key.replace("_", " ") for key in entries[0]]
+        print_table(kind.capitalize(), header, (list(entry.values()) for entry in entries))
     return None
 
 
 def options(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="A model or an explainer.")],
+    name: Annotated[str, typer.Argument(metavar="NAME", help="A model, explainer or generator.")],
     data: Annotated[str | None, typer.Option(help="Show a model's defaults for this data.")] = None,
     task: TaskName = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the flags that `train` and `compare` take for a model, or `explain` for a method."""
+    """List the flags of a model (for `train` and `compare`), an explainer or a generator."""
     from dataclasses import asdict
 
     from engine.explain.declaration import EXPLAINERS
+    from engine.generate.declaration import GENERATORS
     from engine.models.declaration import ARCHITECTURES
     from engine.training.options import TrainingOptions
     from engine.training.settings import choose_settings
 
-    is_method = name in EXPLAINERS
-    records: list[type[Options]] = (
-        [EXPLAINERS[name].options] if is_method else [ARCHITECTURES[name].options, TrainingOptions]
-    )
+    records: list[type[Options]]
+    if name in EXPLAINERS:
+        records = [EXPLAINERS[name].options]
+    elif name in GENERATORS:
+        records = [GENERATORS[name].options]
+    else:
+        records = [ARCHITECTURES[name].options, TrainingOptions]
     defaults = {key: value for record in records for key, value in asdict(record()).items()}
-    if data is not None and not is_method:
+    if data is not None and name in ARCHITECTURES:
         defaults |= choose_settings(load_data(data), name, task).options
     entries = [
         {

@@ -8,6 +8,7 @@ from engine.cli import (
     catalogue,
     compare,
     explain,
+    generate,
     inspect,
     leaderboard,
     predict,
@@ -36,6 +37,7 @@ app.command()(spectrum.spectrum)
 app.command(cls=TakesPairs, context_settings=TAKES_OPTION_FLAGS)(explain.explain)
 app.command()(leaderboard.leaderboard)
 app.command(context_settings=TAKES_OPTION_FLAGS)(compare.compare)
+app.command(context_settings=TAKES_OPTION_FLAGS)(generate.generate)
 
 
 def main() -> None:

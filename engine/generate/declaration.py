@@ -15,6 +15,8 @@ from engine.generate.shapes import Sample, Shape
 from engine.options import Options, option
 from engine.registry import Registry
 
+DIVERGED = "Training diverged: the loss is no longer a number. Lower the learning rate."
+
 
 def steps_option(default: int) -> int:
     return option(default, "Training steps", "Each takes one batch of graphs.", low=1, high=100_000)
@@ -26,7 +28,7 @@ class GeneratorOptions(Options):
     learning_rate: float = option(
         0.01, "Learning rate", "At its peak; it then falls towards zero.", low=1e-6, high=1
     )
-    batch_size: int = option(32, "Graphs a batch", low=1, high=128, rare=True)
+    batch_size: int = option(32, "Graphs a batch", low=1, high=64, rare=True)
     samples: int = option(300, "Samples", "How many are drawn and scored.", low=12, high=2000)
 
 

@@ -1,6 +1,7 @@
 """Approximate graph matching: which of a decoder's slots stands for which node of a graph.
 
-A matching π is worth Σ_i node_gains[i, π(i)] + Σ_t Σ_{i<j} links[t, i, j] link_gains[t, π(i), π(j)].
+    worth(π) = Σ_i node_gains[i, π(i)] + Σ_t Σ_{i<j} links[t, i, j] link_gains[t, π(i), π(j)]
+
 Finding the best is NP-hard. Here two starts, the given order and a graduated assignment (Gold
 and Rangarajan, 1996), are each improved by swaps. A round costs O(k³) for k slots, where the
 max-pooling matching of the GraphVAE paper costs O(k⁴).

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.generate.examples import Outline
 from engine.generate.shapes import one_hot
-from engine.graphs.arrays import Floats, Ints
+from engine.graphs.arrays import Bools, Floats, Ints
 
 _LARGEST_RING = 8
 _FAR = 1_000
@@ -20,6 +20,7 @@ class Growth:
     def __init__(self, outline: Outline, kinds: Ints, links: Ints) -> None:
         self.kinds, self.links = kinds, links
         self._window, self._vocabulary = outline.window, outline.vocabulary
+        self._most_nodes, self._connected = outline.most_nodes, outline.connected
         self._hops = np.full(links.shape, _FAR, dtype=np.int16)
         self._bonds = np.zeros((*kinds.shape, outline.vocabulary.link_kinds), dtype=np.float32)
 
@@ -28,14 +29,15 @@ class Growth:
         return np.arange(max(node - self._window, 0), node)
 
     def node_input(self, node: int) -> Floats:
-        """The kind of the node before, and its links with the nearest first."""
+        """The last node's kind, its links with the nearest first, and how many there are so far."""
         count, vocabulary = len(self.kinds), self._vocabulary
         kind, row = np.zeros(count, dtype=int), np.zeros((count, self._window), dtype=int)
         if node > 0:
             kind, earlier = self.kinds[:, node - 1], self.candidates(node - 1)[::-1]
             row[:, : len(earlier)] = self.links[:, node - 1, earlier]
         bits = self._link_bits(row).reshape(count, -1)
-        return np.hstack([one_hot(kind, vocabulary.node_kinds + 1), bits])
+        so_far = one_hot(np.full(count, min(node, self._most_nodes)), self._most_nodes + 1)
+        return np.hstack([one_hot(kind, vocabulary.node_kinds + 1), bits, so_far])
 
     def link_inputs(self, node: int, candidates: Ints) -> Floats:
         """Shape (graphs, candidates, inputs): the last choice, and how far back this one is."""
@@ -46,6 +48,10 @@ class Growth:
         if self._vocabulary.molecular:
             parts += self._chemistry(node, candidates)
         return np.concatenate(parts, axis=-1)
+
+    def must_link(self, node: int) -> Bools:
+        """Where the last candidate is all that can keep a graph in one piece, if it has to be."""
+        return ~self.links[:, node, : node - 1].any(axis=1) & self._connected
 
     def settle(self, node: int) -> None:
         """Call once the links of `node` are all chosen."""
@@ -62,7 +68,7 @@ class Growth:
         self._hops[:, node, node] = 0
 
     def _chemistry(self, node: int, candidates: Ints) -> list[Floats]:
-        """Both atoms' elements and bonds so far, and the size of the ring that a bond would close."""
+        """Both atoms' elements and bonds so far, and the size of the ring that would close."""
         chosen = self.links[:, node, None, :node] * (np.arange(node) < candidates[:, None])
         hops = np.where(chosen > 0, self._hops[:, candidates, :node], _FAR).min(axis=-1)
         ring = np.where(hops >= _FAR, 0, np.minimum(hops + 2, _LARGEST_RING))

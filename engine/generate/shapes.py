@@ -66,7 +66,7 @@ class Sample:
     link_chances: Floats
     """Shape (nodes, nodes), symmetric: of an edge of any kind. NaN for a pair never weighed."""
     node_chances: Floats
-    """That each node is there, and last that there is one more; NaN where there was no choice."""
+    """That each node is there, and last that there is one more; NaN where that was no choice."""
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,9 @@
     h_i = GRU(h_{i-1}, S_{i-1})        p(S_i) = Π_j p(S_ij | S_i,<j, h_i)
 
 S_i holds the links of node i to the M nodes before it, in breadth-first order. Departures from
-the paper: h_i also chooses the node's kind or "stop", which lets a graph have several pieces;
-and in a molecule the edge GRU sees both atoms' bonds so far and the ring that it would close.
+the paper: the graph GRU is told i, and h_i also chooses the node's kind or "stop"; if all the
+training graphs are connected, a node that has refused every other link takes the last; and in a
+molecule the edge GRU sees both atoms' bonds so far and the ring that it would close.
 """
 
 from __future__ import annotations
@@ -25,16 +26,17 @@ from engine.graphs.arrays import Bools, Floats, Ints
 from engine.options import option
 
 _NO_CHOICE = -100
+_RULED_OUT = 1e4
 _ORDERS_TRIED = 128
 _COST_OF_UNSEEN_EDGE = 10.0
 
 
 @dataclass(frozen=True)
 class GraphRNNOptions(GeneratorOptions):
-    steps: int = steps_option(1500)
+    steps: int = steps_option(1200)
     width: int = option(64, "Width of the graph GRU", low=4, high=256, rare=True)
     depth: int = option(1, "Layers of the graph GRU", low=1, high=4, rare=True)
-    edge_width: int = option(32, "Width of the edge GRU", low=4, high=128, rare=True)
+    edge_width: int = option(32, "Width of the edge GRU", low=4, high=64, rare=True)
 
 
 class GraphRNN(Network):
@@ -64,11 +66,11 @@ class GraphRNN(Network):
         of_nodes = cross_entropy(self.kind_head(states).mT, kinds, reduction="none")
 
         present = growth.kinds > 0
-        inputs, links = self._link_lessons(growth, present)
+        inputs, links, forced = self._link_lessons(growth, present)
         rows = self.tensor(present)
         outputs = self.edge_gru(self.tensor(inputs), self.hand_over(states[rows])[None])[0]
         of_links = torch.zeros_like(of_nodes)
-        logits = self.link_head(outputs).mT
+        logits = self._link_logits(outputs, forced).mT
         of_links[rows] = cross_entropy(logits, self.tensor(links), reduction="none").sum(dim=1)
         return (of_nodes + of_links).sum(dim=1)
 
@@ -93,17 +95,21 @@ class GraphRNN(Network):
         samples = self._grow([ordered[pick] for pick in picks], rng)
         return [(orders[pick], sample) for pick, sample in zip(picks, samples, strict=True)]
 
-    def _link_lessons(self, growth: Growth, present: Bools) -> tuple[Floats, Ints]:
-        """For each node that is present, the edge GRU's inputs and the choices to learn."""
+    def _link_lessons(self, growth: Growth, present: Bools) -> tuple[Floats, Ints, Bools]:
+        """For each node present, the edge GRU's inputs, the choices, and which are forced."""
         shape = (*present.shape, self.outline.window)
         inputs = np.zeros((*shape, self.edge_gru.input_size), dtype=np.float32)
-        links = np.full(shape, _NO_CHOICE)
+        links, forced = np.full(shape, _NO_CHOICE), np.zeros(shape, dtype=bool)
         for node in range(present.shape[1] - 1):
             if len(candidates := growth.candidates(node)):
                 inputs[:, node, : len(candidates)] = growth.link_inputs(node, candidates)
                 links[:, node, : len(candidates)] = growth.links[:, node, candidates]
+                # A drawing, or a held-out graph, may be in pieces all the same.
+                forced[:, node, len(candidates) - 1] = growth.must_link(node) & (
+                    growth.links[:, node, node - 1] > 0
+                )
             growth.settle(node)
-        return inputs[present], links[present]
+        return inputs[present], links[present], forced[present]
 
     @torch.no_grad()
     def _grow(self, starts: Sequence[Shape], rng: np.random.Generator) -> list[Sample]:
@@ -122,8 +128,6 @@ class GraphRNN(Network):
                 node_chances[:, node] = 1 - chances[:, 0] if node else np.nan
                 self._choose_links(growth, node, state[:, 0], link_chances, rng)
                 growing &= growth.kinds[:, node] > 0
-                if self.outline.connected and node:
-                    growing &= growth.links[:, node].any(axis=1)
                 growth.kinds[:, node] *= growing
             if not growing.any():
                 break
@@ -146,9 +150,15 @@ class GraphRNN(Network):
         for other in growth.candidates(node).tolist():
             inputs = self.tensor(growth.link_inputs(node, np.array([other])))
             output, memory = self.edge_gru(inputs, memory)
-            chances = _chances(self.link_head(output[:, 0]))
+            forced = growth.must_link(node) & (other == node - 1)
+            chances = _chances(self._link_logits(output[:, 0], forced))
             growth.links[:, node, other] = growth.links[:, other, node] = draw(chances, rng)
             record[:, node, other] = record[:, other, node] = 1 - chances[:, 0]
+
+    def _link_logits(self, outputs: Tensor, forced: Bools) -> Tensor:
+        logits = self.link_head(outputs)
+        logits[..., 0] -= _RULED_OUT * self.tensor(forced)
+        return logits
 
 
 def _head(width: int, choices: int) -> nn.Module:

@@ -18,7 +18,14 @@ import torch
 from scipy.sparse import csgraph
 from torch import Tensor, nn
 
-from engine.generate.declaration import GeneratorOptions, GraphGenerator, Network, steps_option
+from engine.errors import UserError
+from engine.generate.declaration import (
+    DIVERGED,
+    GeneratorOptions,
+    GraphGenerator,
+    Network,
+    steps_option,
+)
 from engine.generate.examples import Outline
 from engine.generate.matching import match
 from engine.generate.shapes import Sample, Shape, draw, one_hot, padded
@@ -30,7 +37,7 @@ _ENCODER_WIDTH, _ENCODER_DEPTH = 32, 3
 
 @dataclass(frozen=True)
 class GraphVAEOptions(GeneratorOptions):
-    steps: int = steps_option(800)
+    steps: int = steps_option(600)
     latent: int = option(8, "Latent dimensions", low=2, high=128)
     width: int = option(128, "Width of the decoder", low=4, high=512, rare=True)
     kl_weight: float = option(
@@ -70,6 +77,8 @@ class GraphVAE(Network):
         mean, log_variance = self._posterior(kinds, links)
         noise = self.tensor(rng.standard_normal(mean.shape, dtype=np.float32))
         of_nodes, of_pairs = self._log_chances(mean + noise * (log_variance / 2).exp())
+        if not (of_nodes.sum() + of_pairs.sum()).isfinite():
+            raise UserError(DIVERGED)
         nodes = self._node_in_each_slot(kinds, links, _array(of_nodes), _array(of_pairs))
         graphs, (first, second) = np.arange(len(shapes))[:, None], np.triu_indices(size, 1)
         wanted_links = self.tensor(links[graphs, nodes[:, first], nodes[:, second]])
