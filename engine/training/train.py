@@ -13,10 +13,11 @@ from engine.training.loop import fit, require_finite
 from engine.training.notes import run_notes
 from engine.training.options import DataOptions, TrainingOptions
 from engine.training.progress import ProgressCallback, TrainingProgress
+from engine.training.room import require_room_to_train
 from engine.training.run import FEATURES_ONLY, Baseline, Epoch, Run, Settings
 from engine.training.settings import choose_settings, resolve_sampler
 from engine.training.snapshots import Album, Weights, as_arrays
-from engine.training.task import TASKS, Experiment
+from engine.training.task import TASKS, Experiment, sizes_for
 
 _REPORT_EVERY_SECONDS = 0.15
 _WAIT_FOR_EACH_SECOND_OF_REPORT = 5
@@ -35,6 +36,8 @@ def train(
     options = TrainingOptions.picked_from(resolved.options)
     experiment = task.prepare(graph, resolved, place)
     outputs = len(experiment.objective.names)
+    sizes = sizes_for(graph, experiment.encoding, outputs, task.item == "graph")
+    require_room_to_train(graph, resolved, sizes, experiment.whole)
     network = task.build_network(graph, settings, experiment.encoding, outputs).to(place)
     reporter = _Reporter(report, experiment, network, task.name, options.epochs) if report else None
     album = Album(network.state_dict())
