@@ -61,9 +61,8 @@ def measure(data: str, recipe: Recipe, tuning: bool) -> Row:
 
 def _remembered(data: str, recipe: Recipe, resume: bool, tuning: bool = False) -> Row:
     """Noted on disk, so that an interrupted benchmark can go on."""
-    name = "-".join(
-        map(str, [data, tuning, recipe.generator, recipe.seed, *recipe.options.values()])
-    )
+    described = (data, tuning, recipe.generator, recipe.seed, *recipe.options.values())
+    name = "-".join(map(str, described))
     path = home_folder() / "cache" / "generators" / f"{name}.json"
     if not (resume and path.exists()):
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""Train a generator on a collection, and look at what it makes. The desk's work is left as it is."""
+"""Train a generator on a collection, and look at what it makes. The desk is left as it is."""
 
 import streamlit as st
 
@@ -32,7 +32,7 @@ def render() -> None:
             for one in GENERATORS
             if (view != "Latent" or one.latent) and (view != "Complete" or one.sequential)
         ]
-        if subject := choose_subject(able):
+        if subject := choose_subject(able, picture):
             attempt = subject.attempt()
             if attempt.trained is None:
                 waiting_view(subject, attempt, picture)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext
 from dataclasses import asdict, astuple
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -42,10 +43,10 @@ def generate(
         raise UserError(
             f"These samples cannot be written as '{out.name}'. Use {', '.join(formats)}."
         )
-    with progress_bar("Training") as advance:
+    # The file is opened first, so that a bad path costs no training.
+    with replacing(out) if out else nullcontext() as file, progress_bar("Training") as advance:
         trained = train_generator(collection, recipe, device, lambda now: advance(now.share))
-    if out is not None:
-        with replacing(out) as file:
+        if out and file:
             file.write(sample_file(trained, out.suffix.lower()))
     if as_json:
         _print_json(trained)

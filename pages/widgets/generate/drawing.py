@@ -7,7 +7,7 @@ import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from engine.figures.generation.cards import completion_card
+from engine.figures.generation.cards import completion_card, say_count
 from engine.figures.generation.construction import completion_scene
 from engine.figures.scene import Scene, Selection
 from engine.generate.completion import as_drawing, complete, opening
@@ -99,10 +99,11 @@ def complete_view(subject: Subject, trained: TrainedGenerator, picture: DeltaGen
     titles = [str(place + 1) for place in range(_SHOWN)]
     card_grid("completions", titles, cards, lambda place: _watch(place, drawing), watched)
     st.button("Six others", icon=":material/refresh:", on_click=_next_round, type="tertiary")
-    yours = "" if vocabulary.molecular else " (orange)"
+    noun, yours = ("atom", "") if vocabulary.molecular else ("node", " (orange)")
     st.caption(
         f"Draw on the canvas, and {trained.recipe.declaration.title} carries on from your "
-        f"nodes{yours}. It keeps all that you drew. Click a result to watch it grow."
+        f"{say_count(drawing.node_count, noun)}{yours}. It keeps all that you drew. "
+        "Click a result to watch it grow."
     )
 
 

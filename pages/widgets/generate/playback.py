@@ -1,4 +1,4 @@
-"""Two things to watch on the canvas: one sample being built, and a walk through the latent space."""
+"""To watch on the canvas: one sample being built, and a walk through the latent space."""
 
 from dataclasses import replace
 

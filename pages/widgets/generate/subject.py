@@ -8,9 +8,9 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from engine.errors import UserError
-from engine.generate.declaration import GENERATORS, GraphGenerator
+from engine.generate.declaration import GraphGenerator
 from engine.generate.examples import obstacle
 from engine.generate.result import Recipe
 from engine.graphs.datasets import DATASETS
@@ -65,26 +65,24 @@ def current_studio() -> Studio:
     return studio
 
 
-def choose_subject(able: list[GraphGenerator]) -> Subject | None:
+def choose_subject(able: list[GraphGenerator], picture: DeltaGenerator) -> Subject | None:
     """One row of controls. None until the user has agreed to a download."""
     studio = current_studio()
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
-        name = _data(studio)
+        first = st.container()
         generator = _generator(able)
         with st.popover("Options", width="content"), st.container(width=420, gap="xsmall"):
             recipe = _recipe(generator)
             device = choice("Device", ["auto", *available_devices()], "generate/device")
     own = studio.collection
-    if own is not None and name == _OWN:
-        if reason := obstacle(own, generator.most_nodes):
-            raise UserError(reason)
-        return Subject(studio, own, recipe, device)
-    if own is not None and (reason := _unfit(own)):
+    if own is not None and (reason := obstacle(own, generator.most_nodes)):
         st.caption(plain(reason))
-    dataset = DATASETS[name]
-    is_absent = dataset.files is not None and dataset.files.find() is None
-    if is_absent and not st.button(f"Download {dataset.title}", type="primary"):
-        st.caption(plain(dataset.summary))
+        own = None
+    with first:
+        name = _data(own)
+    if own is not None and name == _OWN:
+        return Subject(studio, own, recipe, device)
+    if not _is_here_or_wanted(name, picture):
         return None
     return Subject(studio, built_in(name), recipe, device)
 
@@ -103,10 +101,9 @@ def offer_full_training(recipe: Recipe) -> None:
             )
 
 
-def _data(studio: Studio) -> str:
+def _data(own: Graph | None) -> str:
     titles, usual = {name: DATASETS[name].title for name in _BUILT_IN}, _BUILT_IN[0]
-    own = studio.collection
-    if own is not None and _unfit(own) is None:
+    if own is not None:
         is_built_in = own.dataset in _BUILT_IN and same_content(own, built_in(str(own.dataset)))
         usual = str(own.dataset) if is_built_in else _OWN
         if not is_built_in:
@@ -121,8 +118,19 @@ def _data(studio: Studio) -> str:
     )
 
 
-def _unfit(collection: Graph) -> str | None:
-    return obstacle(collection, max(one.most_nodes for one in GENERATORS))
+def _is_here_or_wanted(name: str, picture: DeltaGenerator) -> bool:
+    dataset = DATASETS[name]
+    if dataset.files is None or dataset.files.find() is not None:
+        return True
+    offer = picture.empty()
+    with offer.container(border=True):
+        st.markdown(f"**{dataset.title}** is not on this machine yet. {plain(dataset.summary)}")
+        is_wanted = st.button(f"Download {dataset.title}", type="primary")
+    if is_wanted:
+        with st.spinner("Downloading…"):
+            built_in(name)
+        offer.empty()
+    return is_wanted
 
 
 def _generator(able: list[GraphGenerator]) -> GraphGenerator:
@@ -156,5 +164,4 @@ def _option(spec: OptionSpec, usual: Any, key: str) -> Value:
     if spec.kind is float:
         offered = [f"{usual * multiple:g}" for multiple in _MULTIPLES]
         return choice(spec.label, offered, key, f"{usual:g}", help=spec.help)
-    assert spec.low is not None and spec.high is not None
-    return counter(spec.label, int(spec.low), int(spec.high), usual, key)
+    return counter(spec.label, int(spec.low or 0), int(spec.high or usual), usual, key)
