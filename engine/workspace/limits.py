@@ -8,6 +8,9 @@ from dataclasses import dataclass, fields
 
 from engine.errors import UserError
 
+CLASSROOM_VARIABLE = "HOPSCOPE_CLASSROOM"
+"""When it is set, every browser is a visitor, and none is this machine's own user."""
+
 
 @dataclass(frozen=True)
 class Limits:

@@ -13,6 +13,18 @@ from pages.widgets.text import plain
 REFRESH_SECONDS = 0.5
 
 
+def waiting_text(job: Job[Any, Any] | Batch[Any]) -> str | None:
+    """The job's place in the queue, in words; None once it has a worker."""
+    place = job.place
+    if place is None:
+        return None
+    return "next in the queue" if place == 1 else f"number {place} in the queue"
+
+
+def _with_place(label: str, job: Job[Any, Any] | Batch[Any]) -> str:
+    return " · ".join(filter(None, [label, waiting_text(job)]))
+
+
 @st.fragment(run_every=REFRESH_SECONDS)
 def job_progress(
     job: Job[Any, Any] | Batch[Any], label: str, share: Callable[[Any], float] = float
@@ -22,7 +34,7 @@ def job_progress(
         st.rerun()
     progress = job.progress
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.progress(0.0 if progress is None else min(share(progress), 1.0), label)
+        st.progress(0.0 if progress is None else min(share(progress), 1.0), _with_place(label, job))
         st.button("Cancel", on_click=job.cancel, key=f"cancel/{label}")
 
 
@@ -34,4 +46,5 @@ def training_progress(desk: Desk) -> None:
         st.rerun()
     progress = job.progress
     share = len(progress.history) / progress.epochs if progress else 0.0
-    st.progress(share, plain(f"Training {desk.request.model} on {desk.graph.name}…"))
+    label = plain(f"Training {desk.request.model} on {desk.graph.name}…")
+    st.progress(share, _with_place(label, job))

@@ -15,8 +15,9 @@ from engine.workspace.setups.setup import PAGES
 from pages.widgets.loading import models_loaded, wait_for_models
 from pages.widgets.share.bar import share_bar
 from pages.widgets.share.follow import follow_link
-from pages.widgets.state import shared_workers
+from pages.widgets.state import current_desk, shared_workers
 from pages.widgets.text import plain
+from pages.widgets.visitors import require_sign_in, unsaved_notice
 
 _ASSETS = app_folder() / "assets"
 _painted = False
@@ -49,6 +50,8 @@ def run_page(chosen: StreamlitPage) -> None:
     st.set_page_config(f"{chosen.title} · Hopscope", _ASSETS / "icon.svg", layout="wide")
     st.logo(_ASSETS / "logo.svg", size="large")
     st.html(_ASSETS / "app.css")
+    require_sign_in()
+    unsaved_notice(current_desk())
     share_bar(chosen.url_path or "graph")
     chosen.run()
     _painted = True

@@ -1,6 +1,7 @@
 """The Saved panel: the current graph's name and exports, and the library of earlier work."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -9,6 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from engine.errors import UserError
 from engine.graphs.writers.formats import file_stem
+from engine.workspace.allowance import MEGABYTE
 from engine.workspace.archive import SUFFIX
 from engine.workspace.desk import Desk
 from engine.workspace.library import Entry
@@ -16,12 +18,14 @@ from pages.widgets.graph.exports import export_buttons
 from pages.widgets.graph.panels import refusable
 from pages.widgets.graph.surface import Surface, leave_node
 from pages.widgets.text import plain
+from pages.widgets.visitors import account_line
 
 _PER_PAGE = 6
 _NAME = "graph/name"
 _DOOMED = "graph/to delete"
 _UPLOADS = "graph/library uploads"
 _FILTERS = {"All": ("graph", "run"), "Graphs": ("graph",), "Runs": ("run",)}
+_LINKS = "Links"
 
 
 def saved_panel(desk: Desk, picture: DeltaGenerator) -> None:
@@ -30,16 +34,33 @@ def saved_panel(desk: Desk, picture: DeltaGenerator) -> None:
     with st.container(gap="xsmall"):
         _name_field(desk)
         export_buttons(desk.graph)
+    shared = desk.shares.entries()
     with st.container(
         horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
     ):
         chosen = st.segmented_control(
-            "Saved work", list(_FILTERS), default="All", required=True, label_visibility="collapsed"
+            "Saved work",
+            [*_FILTERS, _LINKS] if shared else list(_FILTERS),
+            default="All",
+            required=True,
+            label_visibility="collapsed",
         )
         _uploader(desk)
-    entries = [one for one in desk.library.entries() if one.about.kind in _FILTERS[chosen]]
-    if not entries:
-        st.caption("Nothing yet. What you draw, upload or train is saved here as you work.")
+    if chosen == _LINKS:
+        st.caption("The copies that your share links open. Withdrawing one ends its links.")
+        _shelf(desk, shared, _shared_row)
+    else:
+        entries = [one for one in desk.library.entries() if one.about.kind in _FILTERS[chosen]]
+        if not entries:
+            st.caption("Nothing yet. What you draw, upload or train is saved here as you work.")
+        _shelf(desk, entries, _row)
+    if allowance := desk.library.allowance:
+        used = allowance.used_bytes() / MEGABYTE
+        st.caption(f"You use {used:,.1f} of your {allowance.megabytes:,g} MB on this server.")
+    account_line()
+
+
+def _shelf(desk: Desk, entries: list[Entry], row: Callable[[Desk, Entry], None]) -> None:
     pages, shelf = math.ceil(len(entries) / _PER_PAGE), st.container(gap="xsmall")
     page = st.pagination(pages, key=f"graph/saved page/{pages}") if pages > 1 else 1
     for entry in entries[(page - 1) * _PER_PAGE : page * _PER_PAGE]:
@@ -52,7 +73,7 @@ def saved_panel(desk: Desk, picture: DeltaGenerator) -> None:
                 wrap=False,
             ),
         ):
-            (_confirmation if st.session_state.get(_DOOMED) == entry.id else _row)(desk, entry)
+            row(desk, entry)
 
 
 def _name_field(desk: Desk) -> None:
@@ -86,6 +107,9 @@ def _uploader(desk: Desk) -> None:
 
 
 def _row(desk: Desk, entry: Entry) -> None:
+    if st.session_state.get(_DOOMED) == entry.id:
+        _confirmation(entry, "Delete", desk.delete_entry)
+        return
     about, name_key = entry.about, f"graph/rename/{entry.id}"
 
     @refusable
@@ -93,9 +117,7 @@ def _row(desk: Desk, entry: Entry) -> None:
         desk.open_entry(entry.id)
         leave_node()
 
-    icon = ":material/hub:" if about.kind == "graph" else ":material/model_training:"
-    detail = plain(f"{about.summary} · {entry.saved:%d %b %H:%M}")
-    st.markdown(f"{icon} **{plain(about.title)}**  \n:small[:gray[{detail}]]", width="stretch")
+    _heading(entry)
     if entry.id in (desk.bookmarks.graph_entry, desk.bookmarks.run_entry):
         st.badge("in use", color="primary")
     else:
@@ -123,7 +145,33 @@ def _row(desk: Desk, entry: Entry) -> None:
             )
 
 
-def _confirmation(desk: Desk, entry: Entry) -> None:
-    st.markdown(f"Delete **{plain(entry.about.title)}** for good?", width="stretch")
+def _shared_row(desk: Desk, entry: Entry) -> None:
+    if st.session_state.get(_DOOMED) == entry.id:
+        _confirmation(entry, "Withdraw", desk.shares.withdraw)
+        return
+    _heading(entry)
+    st.button(
+        "Withdraw…",
+        key=f"graph/withdraw/{entry.id}",
+        on_click=st.session_state.update,
+        args=({_DOOMED: entry.id},),
+        type="tertiary",
+    )
+
+
+def _heading(entry: Entry) -> None:
+    about = entry.about
+    icon = ":material/hub:" if about.kind == "graph" else ":material/model_training:"
+    detail = plain(f"{about.summary} · {entry.saved:%d %b %H:%M}")
+    st.markdown(f"{icon} **{plain(about.title)}**  \n:small[:gray[{detail}]]", width="stretch")
+
+
+def _confirmation(entry: Entry, verb: str, remove: Callable[[str], None]) -> None:
+    def confirm() -> None:
+        # The same work, saved again, gets the same id.
+        st.session_state.pop(_DOOMED, None)
+        remove(entry.id)
+
+    st.markdown(f"{verb} **{plain(entry.about.title)}** for good?", width="stretch")
     st.button("Keep", on_click=st.session_state.pop, args=(_DOOMED, None))
-    st.button("Delete", on_click=desk.delete_entry, args=(entry.id,), type="primary")
+    st.button(verb, on_click=confirm, type="primary")

@@ -10,7 +10,7 @@ from engine.figures.scene import Scene
 from engine.training.progress import TrainingProgress
 from engine.workspace.desk import Desk
 from pages.widgets.charts import show_chart
-from pages.widgets.jobs import REFRESH_SECONDS
+from pages.widgets.jobs import REFRESH_SECONDS, waiting_text
 from pages.widgets.stage import STAGE_COLUMNS, stage
 from pages.widgets.train.form import model_title
 
@@ -25,7 +25,7 @@ def live_training(desk: Desk) -> None:
     with picture:
         stage(desk, _scene(desk, progress))
     with side:
-        share, doing = _status(progress)
+        share, doing = _status(progress) if progress else (0.0, waiting_text(job) or "starting")
         with st.container(horizontal=True, vertical_alignment="center"):
             st.progress(share, f"**{model_title(desk.request.model)}** · {doing}")
             st.button("Cancel", on_click=desk.cancel_training)
@@ -34,9 +34,7 @@ def live_training(desk: Desk) -> None:
             show_chart(figure, "train/live")
 
 
-def _status(progress: TrainingProgress | None) -> tuple[float, str]:
-    if progress is None:
-        return 0.0, "waiting for a worker"
+def _status(progress: TrainingProgress) -> tuple[float, str]:
     done = len(progress.history)
     return done / progress.epochs, f"epoch {done} of at most {progress.epochs}"
 
