@@ -1,0 +1,78 @@
+"""One state of the app that a step offers: a link's query, and perhaps a graph file."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from engine.graphs.readers import Upload, read_graph
+from engine.graphs.record import Graph, Recipe
+from engine.graphs.transforms import TRANSFORMS
+from engine.workspace.setups import Setup, graph_of
+from engine.workspace.showing import placed
+
+_SOURCES = {"data", "generator", "edges"}
+
+
+@dataclass(frozen=True)
+class Case:
+    label: str
+    query: str
+    line: int
+    files: tuple[Upload, ...] = ()
+    """A graph file and perhaps its node table, in place of a graph that the query names."""
+
+    @cached_property
+    def setup(self) -> Setup:
+        return Setup.from_query(self.query)
+
+    @property
+    def graph(self) -> Graph:
+        return graph_of(self.setup) or _read(self.files, self.setup.transform)
+
+    @property
+    def run_key(self) -> Hashable | None:
+        """Equal for cases that train the same run; None if there is no model."""
+        setup = self.setup
+        if (wanted := setup.training) is None:
+            return None
+        request = (wanted.model, wanted.task, wanted.seed, frozenset(wanted.changes.items()))
+        return setup.source or self.files, setup.transform, request
+
+    def changed(self, label: str, changes: str) -> Case:
+        """With these values in place of its own. An empty one removes it; a whole link, all."""
+        if is_link(changes):
+            return replace(self, label=label, query=query_of(changes))
+        new = parse_qsl(changes, keep_blank_values=True)
+        names = {name for name, _ in new}
+        gone = names | ({*_SOURCES, "labels"} if names & _SOURCES else set())
+        families = tuple(f"{name}." for name in gone & (_SOURCES | {"transform", "method"}))
+        kept = [
+            (name, value)
+            for name, value in parse_qsl(self.query)
+            if name not in gone and not name.startswith(families)
+        ]
+        query = urlencode([pair for pair in (*kept, *new) if pair[1]], safe=",:")
+        return replace(self, label=label, query=query)
+
+
+def is_link(text: str) -> bool:
+    return text.startswith(("http://", "https://", "/"))
+
+
+def query_of(text: str) -> str:
+    """A pasted link's path names its page. Its host is of no interest, and is never contacted."""
+    if not is_link(text):
+        return text
+    return f"page={Setup.from_query(text).page}&{urlsplit(text).query}"
+
+
+@lru_cache(16)
+def _read(files: tuple[Upload, ...], transform: Recipe | None) -> Graph:
+    graph = placed(read_graph(files[0], nodes=files[1] if len(files) > 1 else None).graph)
+    if transform is None:
+        return graph
+    change = TRANSFORMS[transform.name]
+    return placed(change.apply(graph, change.options.updated(dict(transform.changes))))

@@ -1,0 +1,1 @@
+"""Small demonstrations that no page has. Each works out its numbers and its picture."""
