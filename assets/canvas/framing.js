@@ -80,6 +80,12 @@ export class Framing {
     );
   }
 
+  /** Steps back to the whole drawing if one of this node's neighbours lies out of view. */
+  revealAround(node) {
+    const ends = node?.edges.flatMap(({ source, target }) => [source, target]) ?? [];
+    if (!ends.every((end) => this.#inView(end))) this.fit(true, true);
+  }
+
   radii() {
     const { scale } = this.camera.pose;
     const count = this.#model.nodes.length;

@@ -98,7 +98,7 @@ export class GraphCanvas {
     if (wantedStep) this.player.restAsAsked(wantedStep, data.animation, changed("animation"));
     const { done, refusal } = this.outbox.settle(host, this.#graph.name);
     if (refusal) this.chrome.notify(refusal);
-    const expanded = done.some((event) => event.type === "expand");
+    const expanded = done.findLast((event) => event.type === "expand");
     if (changed("graph") && !expanded) this.#unreported = new Map();
     const themed = this.#followTheme();
     this.#followSelection(JSON.parse(data.selection), changed("selection"), done);
@@ -108,6 +108,7 @@ export class GraphCanvas {
     this.received = data;
     if (rebuilt || restyled) this.#refresh({ rebuilt, edited: own && this.model !== null });
     else this.#showControls();
+    if (expanded) this.framing.revealAround(this.model.byId.get(expanded.id));
     this.redraw();
   }
 

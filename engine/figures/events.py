@@ -48,6 +48,18 @@ class Open:
 
 
 @dataclass(frozen=True)
+class Expand:
+    """Asks for a node's neighbours, where only a part of the graph is drawn."""
+
+    node_id: str
+
+
+@dataclass(frozen=True)
+class Centre:
+    node_id: str
+
+
+@dataclass(frozen=True)
 class Undo:
     pass
 
@@ -64,7 +76,7 @@ class Gesture:
     edits: tuple[Edit, ...]
 
 
-Request = Selection | Find | Open | Undo | Redo
+Request = Selection | Find | Open | Expand | Centre | Undo | Redo
 Event = Gesture | Request
 
 
@@ -84,6 +96,10 @@ def _read_part(raw: object) -> Request | Edit:
             return Find(text)
         case {"type": "open", "id": str(node_id)}:
             return Open(node_id)
+        case {"type": "expand", "id": str(node_id)}:
+            return Expand(node_id)
+        case {"type": "centre", "id": str(node_id)}:
+            return Centre(node_id)
         case {"type": "undo"}:
             return Undo()
         case {"type": "redo"}:

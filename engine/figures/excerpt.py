@@ -1,101 +1,93 @@
-"""The part of a graph that is drawn: all of it, or a neighbourhood if it is too large."""
+"""The part that is drawn of a graph too large to draw whole."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from engine.graphs.arrays import Bools, Ints
+from engine.figures.incidence import incidence_of
+from engine.graphs.arrays import Ints
 from engine.graphs.layout import LAYOUT_LIMIT
 from engine.graphs.record import Graph
 
 MOST_EDGES = 100_000
-EXCERPT_NODES = 1_500
-EXCERPT_EDGES = 8_000
-_MOST_HOPS = 30
+NEAR_NODES = 1_500
+EXCERPT_NODES = 3_000
+EXCERPT_EDGES = 16_000
 
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """The rows of a graph's nodes, or of its edges, that are drawn."""
+    """The rows of a graph's nodes, or of its edges, that are drawn, in rising order."""
 
     drawn: Ints
-    place: Ints
-    """For each row of the whole graph, its position in `drawn`; -1 if it is left out."""
+    count: int
+    """How many the whole graph has."""
 
     @classmethod
-    def of(cls, drawn: Ints, count: int) -> Rows:
-        place = np.full(count, -1, dtype=np.int32)
-        place[drawn] = np.arange(len(drawn))
-        return cls(drawn, place)
+    def all(cls, count: int) -> Rows:
+        return cls(np.arange(count), count)
 
     @property
     def complete(self) -> bool:
-        return len(self.drawn) == len(self.place)
+        return len(self.drawn) == self.count
+
+    def places(self, rows: ArrayLike) -> Ints:
+        """The position of each row in `drawn`; -1 if it is left out."""
+        wanted = np.asarray(rows, dtype=np.int64)
+        if self.complete:
+            return wanted
+        found = np.searchsorted(self.drawn, wanted)
+        return np.where(np.append(self.drawn, -1)[found] == wanted, found, -1)
 
 
 @dataclass(frozen=True, eq=False)
 class Excerpt:
     nodes: Rows
     edges: Rows
-    note: str = ""
-    """Says "n of N nodes" when something is left out."""
+    graph: Graph
+    """Those rows as a graph of their own, with every node placed."""
+    note: str
+    """Says "n of N nodes"."""
+    hidden: Ints
+    """For each drawn node, how many of its edges and hyperedges lead out of the excerpt."""
 
 
 def too_large(graph: Graph) -> bool:
     return graph.node_count > LAYOUT_LIMIT or graph.edge_count > MOST_EDGES
 
 
-def whole(graph: Graph) -> Excerpt:
-    return Excerpt(
-        Rows.of(np.arange(graph.node_count), graph.node_count),
-        Rows.of(np.arange(graph.edge_count), graph.edge_count),
-    )
-
-
-def neighbourhood(graph: Graph, centre: int) -> Excerpt:
-    """The nodes nearest to `centre`, as many as stay legible, and the edges among them."""
-    nearest = nearest_first(graph, centre)
-    ends = Rows.of(nearest, graph.node_count).place[graph.edges]
-    inside = np.flatnonzero(ends.min(axis=0) >= 0)
-    farther_end = ends[:, inside].max(axis=0)
-    count = len(nearest)
-    if len(inside) > EXCERPT_EDGES:
-        count = max(1, int(np.sort(farther_end)[EXCERPT_EDGES]))
-    return Excerpt(
-        Rows.of(np.sort(nearest[:count]), graph.node_count),
-        Rows.of(inside[farther_end < count][:EXCERPT_EDGES], graph.edge_count),
-        f"{count:,} of {graph.node_count:,} nodes, around {graph.display_names[centre]}",
+def induced(graph: Graph, ranked: Ints) -> tuple[Rows, Rows]:
+    """As many of these distinct nodes as fit, from the first on, and all the edges among them."""
+    ranked = ranked[:EXCERPT_NODES]
+    order = np.argsort(ranked)
+    edges = incidence_of(graph).edges_at(ranked)
+    ends = Rows(ranked[order], graph.node_count).places(graph.edges[:, edges])
+    inside = ends.min(axis=0) >= 0
+    edges, later_end = edges[inside], order[ends[:, inside]].max(axis=0)
+    count = len(ranked)
+    if len(edges) > EXCERPT_EDGES:
+        count = max(1, int(np.sort(later_end)[EXCERPT_EDGES]))
+    return (
+        Rows(np.sort(ranked[:count]), graph.node_count),
+        Rows(edges[later_end < count][:EXCERPT_EDGES], graph.edge_count),
     )
 
 
 def drawn_rows(graph: Graph, centre: int) -> Ints:
-    """The nodes that are drawn while this one is selected."""
+    """The nodes that a view should cover while this one is selected."""
     if too_large(graph):
-        return neighbourhood(graph, centre).nodes.drawn
+        return induced(graph, nearest_first(graph, centre))[0].drawn
     return np.arange(graph.node_count)
 
 
-def nearest_first(graph: Graph, centre: int) -> Ints:
-    reached = np.zeros(graph.node_count, dtype=bool)
-    reached[centre] = True
-    order = np.array([centre])
-    for _ in range(_MOST_HOPS):
-        new = np.flatnonzero(_adjacent(graph, reached) & ~reached)
-        reached[new] = True
-        order = np.concatenate([order, new])
-        if not new.size or len(order) >= EXCERPT_NODES:
-            break
-    return order[:EXCERPT_NODES]
-
-
-def _adjacent(graph: Graph, chosen: Bools) -> Bools:
-    adjacent = np.zeros_like(chosen)
-    sources, targets = graph.edges
-    adjacent[targets[chosen[sources]]] = True
-    adjacent[sources[chosen[targets]]] = True
-    if graph.hyperedges is not None:
-        members, owners = graph.hyperedges.incidence
-        adjacent[members[np.isin(owners, owners[chosen[members]])]] = True
-    return adjacent
+def nearest_first(graph: Graph, centre: int, most: int = NEAR_NODES) -> Ints:
+    """By hops, and by row within one hop."""
+    incidence = incidence_of(graph)
+    order = rim = np.array([centre])
+    while rim.size and len(order) < most:
+        rim = np.setdiff1d(incidence.neighbours(rim), order, assume_unique=True)
+        order = np.concatenate([order, rim])
+    return order[:most]

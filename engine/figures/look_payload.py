@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from engine.figures.animation import Arcs, Reading, Step
-from engine.figures.excerpt import Excerpt, Rows
+from engine.figures.excerpt import Rows
 from engine.figures.palette import (
     DIVERGING,
     SEQUENTIAL,
@@ -64,36 +64,33 @@ class _Entries:
 
 def _locate(rows: Ints | None, drawn: Rows) -> tuple[Ints | None, _Entries]:
     if rows is None:
-        return None, _Entries(drawn.drawn, len(drawn.place))
-    places = _places(rows, drawn)
+        return None, _Entries(drawn.drawn, drawn.count)
+    places = drawn.places(rows)
     kept = np.flatnonzero(places >= 0)
     return places[kept], _Entries(kept, len(places))
-
-
-def _places(rows: Ints | Sequence[int], drawn: Rows) -> Ints:
-    return drawn.place[np.asarray(rows, dtype=np.int64)]
 
 
 @dataclass(frozen=True, eq=False)
 class LookWriter:
     scene: Scene
-    excerpt: Excerpt
+    nodes: Rows
+    edges: Rows
 
     def look(self) -> Json:
-        scene, nodes = self.scene, self.excerpt.nodes
+        scene, nodes = self.scene, self.nodes
+        ends = nodes.places([(link.source, link.target) for link in scene.links])
         links = (
             asdict(link)
-            | {"source": nodes.place[link.source], "target": nodes.place[link.target]}
-            | {"strength": numbers(link.strength)[0]}
-            for link in scene.links
-            if min(nodes.place[link.source], nodes.place[link.target]) >= 0
+            | {"source": source, "target": target, "strength": numbers(link.strength)[0]}
+            for link, (source, target) in zip(scene.links, ends, strict=True)
+            if min(source, target) >= 0
         )
         return {
             "nodes": self._nodes(scene.nodes),
             "edges": self._edges(scene.edges),
             "focus": _locate(scene.focus, nodes)[0],
             "nodeDetails": [_detail(one, nodes) for one in scene.node_details],
-            "edgeDetails": [_detail(one, self.excerpt.edges) for one in scene.edge_details],
+            "edgeDetails": [_detail(one, self.edges) for one in scene.edge_details],
             "links": list(links),
             "linksTitle": scene.links_title,
             "caption": scene.caption,
@@ -112,7 +109,7 @@ class LookWriter:
         }
 
     def _nodes(self, style: NodeStyle) -> Json:
-        rows, entries = _locate(style.rows, self.excerpt.nodes)
+        rows, entries = _locate(style.rows, self.nodes)
         return {
             "rows": rows,
             "fill": self._colouring(style.fill, entries),
@@ -124,7 +121,7 @@ class LookWriter:
         }
 
     def _edges(self, style: EdgeStyle) -> Json:
-        rows, entries = _locate(style.rows, self.excerpt.edges)
+        rows, entries = _locate(style.rows, self.edges)
         return {
             "rows": rows,
             "colour": self._colouring(style.colour, entries),
@@ -154,7 +151,7 @@ class LookWriter:
         }
 
     def _step(self, step: Step) -> Json:
-        place = self.excerpt.nodes.place
+        places = self.nodes.places([pin.row for pin in step.pins])
         limit = _strip_limit(step)
         return {
             "caption": step.caption,
@@ -164,9 +161,9 @@ class LookWriter:
             "pulses": self._arcs(step.pulses),
             "flow": self._arcs(step.flow),
             "pins": [
-                {"node": place[pin.row], "text": pin.text, "vector": _strip(pin.vector)}
-                for pin in step.pins
-                if place[pin.row] >= 0
+                {"node": place, "text": pin.text, "vector": _strip(pin.vector)}
+                for pin, place in zip(step.pins, places, strict=True)
+                if place >= 0
             ],
             "readout": [_reading(reading, limit) for reading in step.readout],
             "limit": limit,
@@ -176,14 +173,15 @@ class LookWriter:
         """Strongest first, which is the order in which their labels get room."""
         if arcs is None:
             return []
-        sources = _places(arcs.sources, self.excerpt.nodes)
-        targets = _places(arcs.targets, self.excerpt.nodes)
+        sources = self.nodes.places(arcs.sources)
+        targets = self.nodes.places(arcs.targets)
         strength = np.abs(np.nan_to_num(np.broadcast_to(arcs.strength, sources.shape)))
         strength = strength / strength.max(initial=1.0)
         edges = np.full(len(sources), -1)
         if arcs.edge_rows is not None:
             on_edge = arcs.edge_rows >= 0
-            edges[on_edge] = _places(arcs.edge_rows[on_edge], self.excerpt.edges)
+            edges[on_edge] = self.edges.places(arcs.edge_rows[on_edge])
+        drawn = np.flatnonzero(np.minimum(sources, targets) >= 0)
         return [
             {
                 "source": sources[arc],
@@ -193,8 +191,7 @@ class LookWriter:
                 "vector": None if arcs.vectors is None else _strip(arcs.vectors[arc]),
                 "text": "" if arcs.labels is None else arcs.labels[arc],
             }
-            for arc in np.argsort(-strength, kind="stable").tolist()
-            if min(sources[arc], targets[arc]) >= 0
+            for arc in drawn[np.argsort(-strength[drawn], kind="stable")].tolist()
         ]
 
 

@@ -7,10 +7,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.figures.excerpt import Excerpt, neighbourhood, too_large, whole
+from engine.figures.excerpt import Excerpt, Rows, too_large
 from engine.figures.look_payload import LookWriter
 from engine.figures.palette import class_colours
 from engine.figures.scene import Scene
+from engine.figures.vicinity import Vicinity
 from engine.figures.wire import Json, encode, numbers
 from engine.graphs.layout import with_positions
 from engine.graphs.record import Graph, Hyperedges
@@ -24,64 +25,42 @@ class Payload:
     selection: str
 
 
-@dataclass(frozen=True)
-class _Structure:
-    centre: int | None
-    excerpt: Excerpt
-    text: str
+_graph_texts: WeakKeyDictionary[Graph | Excerpt, str] = WeakKeyDictionary()
 
 
-_structures: WeakKeyDictionary[Graph, _Structure] = WeakKeyDictionary()
-
-
-def scene_payload(scene: Scene) -> Payload:
-    structure = _structure(scene.graph, _centre(scene))
-    writer = LookWriter(scene, structure.excerpt)
+def scene_payload(scene: Scene, vicinity: Vicinity | None = None) -> Payload:
+    """`vicinity` keeps, from one call to the next, what is drawn of a graph that is too large."""
+    graph = scene.graph
+    excerpt = (vicinity or Vicinity()).excerpt(scene) if too_large(graph) else None
+    if (excerpt or graph) not in _graph_texts:
+        _graph_texts[excerpt or graph] = encode(_describe(graph, excerpt))
+    if excerpt is None:
+        writer = LookWriter(scene, Rows.all(graph.node_count), Rows.all(graph.edge_count))
+    else:
+        writer = LookWriter(scene, excerpt.nodes, excerpt.edges)
     return Payload(
-        graph=structure.text,
+        graph=_graph_texts[excerpt or graph],
         look=encode(writer.look()),
         animation=encode(writer.animation()),
         selection=encode(asdict(scene.selection)),
     )
 
 
-def _centre(scene: Scene) -> int | None:
-    """The node around which a graph that is too large is drawn."""
-    graph, selected = scene.graph, scene.selection.node
-    if not too_large(graph):
-        return None
-    if selected is not None and graph.has_node(selected):
-        return graph.node_row(selected)
-    if scene.focus is not None and len(scene.focus):
-        return int(scene.focus[0])
-    return int(graph.degrees.argmax())
-
-
-def _structure(graph: Graph, centre: int | None) -> _Structure:
-    known = _structures.get(graph)
-    if known is None or known.centre != centre:
-        excerpt = whole(graph) if centre is None else neighbourhood(graph, centre)
-        known = _Structure(centre, excerpt, encode(_describe(graph, excerpt)))
-        _structures[graph] = known
-    return known
-
-
-def _describe(graph: Graph, excerpt: Excerpt) -> Json:
-    drawn = graph
-    if excerpt.note:
-        drawn = graph.take_edges(excerpt.edges.drawn).take_nodes(excerpt.nodes.drawn)
-    positions = with_positions(drawn).positions
+def _describe(graph: Graph, excerpt: Excerpt | None) -> Json:
+    drawn = excerpt.graph if excerpt else with_positions(graph)
+    positions = drawn.positions
     assert positions is not None
     types = drawn.edge_types
     holders = set(drawn.inner.members.ids if drawn.inner and drawn.inner.members else ())
     return {
         "name": " / ".join((graph.name, *(graph.members.ids if graph.members else ()))),
-        "note": excerpt.note,
+        "note": excerpt.note if excerpt else "",
         "directed": graph.directed,
         "molecular": graph.molecular,
         "ids": drawn.node_ids,
         "names": drawn.node_names,
-        "degrees": graph.degrees[excerpt.nodes.drawn],
+        "degrees": excerpt and graph.degrees[excerpt.nodes.drawn],
+        "hidden": excerpt and excerpt.hidden,
         "x": numbers(positions[:, 0], 10),
         "y": numbers(positions[:, 1], 10),
         "holders": [row for row, node_id in enumerate(drawn.node_ids) if node_id in holders],

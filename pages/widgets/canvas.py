@@ -13,10 +13,11 @@ from starlette.routing import BaseRoute, Mount, Router
 from starlette.staticfiles import StaticFiles
 from streamlit.runtime.scriptrunner import StopException
 
-from engine.figures.events import Event, Find, Gesture, Inbox, Open, Redo, Undo
+from engine.figures.events import Centre, Event, Expand, Find, Gesture, Inbox, Open, Redo, Undo
 from engine.figures.excerpt import too_large
 from engine.figures.payload import scene_payload
 from engine.figures.scene import Scene, Selection
+from engine.figures.vicinity import Vicinity
 from engine.graphs.edits import MoveNodes
 from engine.graphs.record import Graph
 from engine.locations import app_folder
@@ -79,6 +80,7 @@ class Editor:
 @dataclass(frozen=True)
 class _Handlers:
     graph: Graph
+    vicinity: Vicinity
     on_select: Callable[[Selection], object] | None
     on_move: Callable[[MoveNodes], object] | None
     on_open: Callable[[str], object] | None
@@ -96,6 +98,10 @@ class _Handlers:
                 self.on_move(move)
             case Open() if self.on_open:
                 self.on_open(event.node_id)
+            case Expand():
+                self.vicinity.expand(event.node_id)
+            case Centre():
+                self.vicinity.centre_on(event.node_id)
             case Undo() if self.editor:
                 self.editor.on_undo()
             case Redo() if self.editor:
@@ -114,7 +120,8 @@ def graph_canvas(
 ) -> None:
     """Show a scene. Callbacks run before the script; a `UserError` in one shows on the canvas."""
     inbox: Inbox = st.session_state.setdefault(f"{key}/inbox", Inbox(StopException))
-    handlers = _Handlers(scene.graph, on_select, on_move, on_open, editor)
+    vicinity: Vicinity = st.session_state.setdefault(f"{key}/vicinity", Vicinity())
+    handlers = _Handlers(scene.graph, vicinity, on_select, on_move, on_open, editor)
 
     def receive() -> None:
         inbox.deliver(st.session_state.get(key, {}).get("outbox"), handlers)
@@ -139,7 +146,7 @@ def graph_canvas(
     _component(
         key=key,
         data={
-            **asdict(scene_payload(scene)),
+            **asdict(scene_payload(scene, vicinity)),
             "assets": assets_address(),
             "settings": settings,
         },

@@ -1,4 +1,4 @@
-"""The two conversions that the canvas's download menu asks of the server. Neither keeps anything."""
+"""The two conversions that the download menu asks of the server. Neither keeps anything."""
 
 from __future__ import annotations
 

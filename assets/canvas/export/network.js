@@ -13,7 +13,7 @@ const RADIUS = 14;
 const BOND_LENGTH = 64;
 const KEY_WIDTH = 900;
 const SHAPES = ["dot", "square", "diamond", "triangle"];
-const BOND_BENDS = { double: [-0.35, 0.35], triple: [-0.6, 0, 0.6], aromatic: [0, 0.6] };
+const BOND_BENDS = { double: [-0.6, 0.6], triple: [-1, 0, 1], aromatic: [0, 1] };
 
 export async function make(canvas, { signal }) {
   const { model, look, theme, camera, radii, gap, links, motion } = canvas.frameAt(performance.now());
@@ -36,6 +36,9 @@ export async function make(canvas, { signal }) {
   for (const link of links) {
     const line = { colour: css(theme.accent), dashed: true, arrow: directed, label: link.label };
     edges.push({ ...joining(link), tooltip: look.linksTitle, ...line });
+  }
+  for (const arc of [...(motion?.step.flow ?? []), ...(motion?.step.pulses ?? [])]) {
+    edges.push({ ...joining(arc), ...arcLook(arc, theme) });
   }
   // pyvis has no hulls, so a hyperedge is a named hub with a spoke to each member.
   for (const hull of model.hulls.filter((one) => one.nodes.length)) {
@@ -112,6 +115,18 @@ function edgeLook({ look, bend }, arrow, theme) {
     label: look.label,
     bend,
     arrow,
+  };
+}
+
+/** What moves on the canvas is an arrow here, as thick as it is strong. */
+function arcLook({ source, track, strength, text }, theme) {
+  return {
+    colour: css(theme.accent),
+    opacity: 0.35 + 0.5 * strength,
+    width: 1 + 5 * strength,
+    label: text,
+    bend: track.source === source ? track.bend : -track.bend,
+    arrow: true,
   };
 }
 

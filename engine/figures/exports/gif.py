@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from io import BytesIO
 
-from PIL import GifImagePlugin, Image, ImageOps
+import numpy as np
+import pandas as pd
+from PIL import GifImagePlugin, Image
 from pydantic import BaseModel, Field
 
 from engine.errors import UserError
 
 MOST_PIXELS = 2_000_000
 _CLEAR = 255
+_EXACT_COLOURS = 64
 _LEAVE_IN_PLACE = 1
 _TRAILER = b";"
 
@@ -54,8 +57,18 @@ def _read(png: bytes) -> Image.Image:
 
 
 def _indexed(patch: Image.Image) -> Image.Image:
-    """With no dithering, which would make flat colours crawl."""
-    frame = patch.convert("RGB").quantize(_CLEAR, Image.Quantize.MAXCOVERAGE)
-    frame.putpalette(bytes(frame.getpalette() or ()).ljust(3 * 256, b"\0"))
-    frame.paste(_CLEAR, mask=ImageOps.invert(patch.getchannel("A")).point(lambda clear: 255 * (clear > 127)))
+    """With no dithering, and the commonest colours exact, so that flat areas never flicker."""
+    which, packed = pd.factorize(np.asarray(patch).view(np.uint32).ravel())
+    colours = packed.view(np.uint8).reshape(-1, 4)
+    exact, rare = np.split(np.argsort(-np.bincount(which), kind="stable"), [_EXACT_COLOURS])
+    slots, palette = np.empty(len(colours), np.uint8), colours[exact, :3].tobytes()
+    slots[exact] = np.arange(len(exact))
+    if len(rare):
+        strip = Image.fromarray(colours[None, rare, :3])
+        strip = strip.quantize(_CLEAR - _EXACT_COLOURS, Image.Quantize.MAXCOVERAGE)
+        slots[rare] = _EXACT_COLOURS + np.asarray(strip)[0]
+        palette += bytes(strip.getpalette() or ())
+    slots[colours[:, 3] == 0] = _CLEAR
+    frame = Image.frombytes("P", patch.size, slots[which].tobytes())
+    frame.putpalette(palette.ljust(3 * 256, b"\0"))
     return frame

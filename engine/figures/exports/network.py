@@ -48,7 +48,7 @@ def _options(drawing: Drawing) -> Json:
 def _node(place: int, node: DrawnNode) -> Json:
     size = min(13.0, 3 * node.radius / max(len(node.label), 1)) if node.label_inside else 12
     # vis-network hangs a label under its node.
-    lift = node.radius + 0.9 * size if node.label_inside else size / 3
+    lift = node.radius + 1.1 * size if node.label_inside else size / 3
     colours = {"background": node.fill, "border": node.ring}
     return {
         "id": place,
