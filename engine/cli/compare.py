@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from contextlib import closing
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from engine.cli import arguments
-from engine.cli.output import print_json, print_table, progress_bar
+from engine.cli.batches import ClusterAddress, executor_at, finish
+from engine.cli.output import print_json, print_table
 from engine.errors import UserError
 
 if TYPE_CHECKING:
@@ -31,12 +31,12 @@ def compare(
         str | None, typer.Option(metavar="OPTION=A,B,C", help="As in depth=2,4,8.")
     ] = None,
     device: arguments.Device = "auto",
+    cluster: ClusterAddress = None,
     as_json: arguments.AsJson = False,
 ) -> None:
     """Train several models over several seeds on one split, beside the features-only baseline."""
     from engine.training.compare import BASELINE_MODEL, plan
     from engine.workspace.comparison import Comparison
-    from engine.workspace.workers import Workers
 
     words, flags = arguments.split_flags([data, *context.args])
     names = [name.lower() for word in (*models, *words[1:]) for name in word.split(",")]
@@ -45,12 +45,9 @@ def compare(
     )
     changes = arguments.option_changes(epochs, flags)
     trials = plan(graph, names, seeds, task, changes, _parse_sweep(sweep) if sweep else None)
-    with closing(Workers()) as workers, progress_bar("Training") as advance:
-        comparison = Comparison(workers, graph, trials, device=device)
-        while not comparison.batch.finished(0.2):
-            advance(comparison.batch.progress)
-    if comparison.batch.error:
-        raise comparison.batch.error
+    with executor_at(cluster) as executor:
+        comparison = Comparison(executor, graph, trials, device=device)
+        finish(comparison.batch, "Training")
     results = comparison.results
     if as_json:
         baseline = next(result for result in results if result.model == BASELINE_MODEL)

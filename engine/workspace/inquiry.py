@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
 from engine.explain.result import Explanation, Question
 from engine.graphs.record import Graph
 from engine.training.run import Run
-from engine.workspace.batch import Batch
+from engine.training.target import Target
+from engine.workspace.batch import Batch, Executor
 from engine.workspace.workers import Job, Lane
 
 if TYPE_CHECKING:
     from engine.explain.checks.evidence import Assessment
 
 _KEPT_JOBS = 32
+_TARGETS_A_JOB = 10
 
 
 class Inquiry:
@@ -38,12 +40,11 @@ class Inquiry:
         return self._job(("check", explanation.question), assess, explanation)
 
     def survey(self, name: str, function: Callable[..., Any], calls: list[tuple[Any, ...]]) -> None:
-        """Call `function` with a predictor and each of `calls`. This ends an earlier one."""
+        """Start a survey, and end an earlier one of that name."""
         with self._lock:
             if name in self.surveys:
                 self.surveys[name].cancel()
-            whole = [(function, self._run, self._graph, *call) for call in calls]
-            self.surveys[name] = Batch(self._workers, _with_predictor, whole)
+            self.surveys[name] = survey(self._workers, self._run, self._graph, function, calls)
 
     def attend_to(self, questions: Collection[Question]) -> None:
         """Stop what is still running for any other question."""
@@ -86,6 +87,22 @@ class Inquiry:
             for key, job in list(self._jobs.items()):
                 if unwanted(key[1], job):
                     self._jobs.pop(key).cancel()
+
+
+def survey(
+    executor: Executor,
+    run: Run,
+    graph: Graph,
+    function: Callable[..., Any],
+    calls: Sequence[tuple[Any, ...]],
+) -> Batch[Any]:
+    """Call `function` with a predictor and each of `calls`."""
+    return Batch(executor, _with_predictor, [(function, run, graph, *call) for call in calls])
+
+
+def portions(targets: Sequence[Target]) -> list[Sequence[Target]]:
+    """Enough for each job of a survey that making its predictor costs little."""
+    return [targets[start:][:_TARGETS_A_JOB] for start in range(0, len(targets), _TARGETS_A_JOB)]
 
 
 def _with_predictor(
