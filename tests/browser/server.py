@@ -6,20 +6,38 @@ import socket
 import subprocess
 import sys
 import time
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Self
 
 ROOT = Path(__file__).resolve().parents[2]
 START_SECONDS = 120
 
 
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return int(free.getsockname()[1])
+
+
+def listens(process: subprocess.Popen[bytes], port: int) -> bool:
+    """Waits until the process does, or has ended."""
+    deadline = time.monotonic() + START_SECONDS
+    while process.poll() is None and time.monotonic() < deadline:
+        with suppress(OSError), socket.create_connection(("127.0.0.1", port), timeout=1):
+            return True
+        time.sleep(0.1)
+    return False
+
+
 class Server:
-    def __init__(self, script, folder, env, options):
+    def __init__(
+        self, script: str, folder: Path, env: Mapping[str, object], options: Sequence[str] = ()
+    ) -> None:
         self.home = folder / "home"
         self.log = folder / "server.log"
         self.was_killed = False
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
+        self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self._env = {
             **os.environ,
@@ -33,9 +51,21 @@ class Server:
             *("--server.address=127.0.0.1", f"--server.port={self.port}", "--server.headless=true"),
             *options,
         ]
-        self._process = None
+        self._process: subprocess.Popen[bytes] | None = None
 
-    def start(self):
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.kill()
+
+    @property
+    def pid(self) -> int:
+        assert self._process is not None
+        return self._process.pid
+
+    def start(self) -> None:
         with self.log.open("ab") as log:
             self._process = subprocess.Popen(
                 self._command,
@@ -45,14 +75,11 @@ class Server:
                 stderr=subprocess.STDOUT,
                 start_new_session=True,
             )
-        deadline = time.monotonic() + START_SECONDS
-        while self._process.poll() is None and time.monotonic() < deadline:
-            with suppress(OSError), socket.create_connection(("127.0.0.1", self.port), timeout=1):
-                return
-            time.sleep(0.1)
-        raise RuntimeError(f"The server did not start:\n{self.log.read_text()}")
+        if not listens(self._process, self.port):
+            self.kill()
+            raise RuntimeError(f"The server did not start:\n{self.log.read_text()}")
 
-    def kill(self):
+    def kill(self) -> None:
         """Ends the server and its workers at once, as a power cut would."""
         if self._process is None:
             return
@@ -65,7 +92,7 @@ class Server:
         self._process.wait()
         self._process = None
 
-    def restart(self):
+    def restart(self) -> None:
         """The same address and the same home folder."""
         self.kill()
         self.start()

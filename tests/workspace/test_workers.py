@@ -2,6 +2,7 @@ import os
 import time
 
 import numpy as np
+import psutil
 import pytest
 
 from engine.errors import UserError
@@ -47,6 +48,14 @@ def test_a_dead_worker_fails_its_own_job_alone(workers):
         readable_result(victim)
     assert survivor.exception(PATIENCE) is None
     assert workers.submit(abs, -3).result(PATIENCE) == 3
+
+
+def test_the_next_job_runs_after_a_worker_is_killed_while_idle(workers):
+    idle = psutil.Process(workers.submit(os.getpid).result(PATIENCE))
+    idle.kill()
+    idle.wait(PATIENCE)
+    jobs = [workers.submit(abs, -number) for number in range(8)]
+    assert [job.result(PATIENCE) for job in jobs] == list(range(8))
 
 
 def test_a_batch_keeps_its_order_and_stops_at_a_failure(workers):
