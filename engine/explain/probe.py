@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from engine.errors import UserError
 from engine.explain.copies import Copier, repeat_pattern, repeat_rows
@@ -25,9 +25,9 @@ class Probe:
     def __init__(self, predictor: Predictor, question: Question) -> None:
         self.predictor, self.question = predictor, question
         self.field = field = predictor.field_of(question.target)
+        predictor.require_room_to_follow(field)
         self.objective = predictor.run.objective
-        self.network = predictor.network()
-        self.copier = Copier(predictor, field, self.network)
+        self.copier = Copier(predictor, field)
         self.node_rows = field.inputs.graph.node_rows
         self._find_entries()
         self._find_edges()
@@ -39,14 +39,22 @@ class Probe:
         self.chosen = int(self.intact.argmax()) if named is None else _output(self.objective, named)
         self.rival = None if question.versus is None else self._rival(question.versus)
 
+    @property
+    def network(self) -> nn.Module:
+        """Hooks on it see this probe's passes, and no one else's."""
+        return self.copier.own_network()
+
     def scaled_outputs(self, entries: Tensor | None = None, arcs: Tensor | None = None) -> Tensor:
         """Raw outputs for each variant: a row of `entries`, of `arcs`, or of both."""
         count = next((len(scale) for scale in (entries, arcs) if scale is not None), 1)
         return self._outputs(entries, arcs, count)
 
     def outputs(self, entries: Tensor, edges: Tensor) -> Tensor:
-        """Of one variant, with one scale for both directions of an edge."""
-        return self._outputs(entries, edges.index_select(0, self.edge_of_arc), 1).squeeze(0)
+        """Of one variant, or of one for each row, with one scale for both directions of an edge."""
+        arcs = edges.index_select(-1, self.edge_of_arc)
+        if entries.dim() == 1:
+            return self._outputs(entries, arcs, 1).squeeze(0)
+        return self._outputs(entries, arcs, len(entries))
 
     def quantity(self, entries: Tensor, edges: Tensor) -> Tensor:
         return self.quantity_of(self.outputs(entries, edges))
@@ -85,10 +93,11 @@ class Probe:
         against = "" if self.rival is None else f" against {names[self.rival]}"
         return f"the log-odds of {names[self.chosen]}{against}"
 
-    def rng(self) -> np.random.Generator:
-        """Fresh from the question's seed, with other draws for each target and each method."""
+    def rng(self, seed: int | None = None) -> np.random.Generator:
+        """Fresh from a seed, by default the question's. Each target and method gets other draws."""
         question = self.question
-        purpose = f"{question.seed} {question.method.lower()} {question.target!r}"
+        seed = question.seed if seed is None else seed
+        purpose = f"{seed} {question.method.lower()} {question.target!r}"
         return np.random.default_rng(list(purpose.encode()))
 
     def edge_name(self, edge: int) -> str:

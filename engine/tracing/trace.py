@@ -84,6 +84,7 @@ def trace_node(predictor: Predictor, target: Target, copy: int | None = None) ->
         raise UserError("Name the node to trace.")
     row = holder.node_row(target.node)
     field = predictor.field_round(holder, np.array([row]))
+    predictor.require_room_to_follow(field)
     calls = [on_host(call) for call in record(predictor.network(), field.inputs)]
     copies = copies_holding(row, calls, holder)
     shown = _chosen_copy(copies, copy)

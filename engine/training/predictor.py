@@ -16,8 +16,9 @@ from engine.graphs.derived import Identity
 from engine.graphs.record import Graph
 from engine.models.abilities import is_lookup
 from engine.models.declaration import ARCHITECTURES
-from engine.models.layer import message_passers
-from engine.models.sparse import take_rows
+from engine.models.layer import Layer, message_passers
+from engine.models.memory import require_room
+from engine.models.sparse import store_for_sparse_input, take_rows
 from engine.training.device import choose_device, within_memory
 from engine.training.feeder import Feeder
 from engine.training.inputs import Inputs, to_tensor
@@ -111,6 +112,16 @@ class Predictor:
             )
         return self.run.objective.interpret(outputs.cpu().numpy())
 
+    def require_room_to_follow(self, field: ReceptiveField) -> None:
+        """Tracing and explaining keep a value for every message in every layer."""
+        width = sum(one.width for one in self.shared_network.modules() if isinstance(one, Layer))
+        arcs = field.inputs.graph.arc_count
+        require_room(
+            arcs * width,
+            f"Following the messages on the {arcs:,} arcs within this model's reach",
+            "Train with fewer layers, and with no master node, or with a lower width.",
+        )
+
     def field_of(self, target: Target) -> ReceptiveField:
         return self.field_round(*self.task.locate(self.graph, target))
 
@@ -152,6 +163,7 @@ class Predictor:
             network.load_state_dict({name: torch.tensor(w) for name, w in run.weights.items()})
         except RuntimeError as error:
             raise UserError("The run's weights do not fit its settings. Train it again.") from error
+        store_for_sparse_input(network, len(run.encoding.feature_names))
         return network.to(self.device).eval().requires_grad_(False)
 
 

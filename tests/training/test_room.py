@@ -5,12 +5,18 @@ import pytest
 import torch
 
 from engine.errors import UserError
+from engine.explain.explain import explain
+from engine.explain.result import Question
+from engine.models import memory
+from engine.tracing.trace import trace_node
 from engine.training import room
 from engine.training.footprint import PeakBytes, Shape, bytes_of_a_pass, expected_bytes
+from engine.training.predictor import Predictor
 from engine.training.settings import choose_settings
+from engine.training.target import Target
 from engine.training.task import TASKS
 from engine.training.train import train
-from tests.samples import CPU, random_collection, random_graph
+from tests.samples import CPU, quick_run, random_collection, random_graph
 
 GRAPH = random_graph(nodes=4000, edges=24_000)
 
@@ -71,3 +77,13 @@ def test_where_nothing_fits_it_says_so(monkeypatch):
     with_free_memory(monkeypatch, 0)
     with pytest.raises(UserError, match="No smaller setting fits"):
         train(GRAPH, choose_settings(GRAPH, "gcn"), "cpu")
+
+
+def test_a_field_too_large_to_follow_is_refused_but_still_predicts(monkeypatch):
+    predictor, target = Predictor(quick_run(random_graph(), "gcn")), Target("n3")
+    monkeypatch.setattr(memory, "DENSE_LIMIT_BYTES", 100)
+    assert predictor.predict(target).sum() == pytest.approx(1)
+    with pytest.raises(UserError, match="fewer layers"):
+        trace_node(predictor, target)
+    with pytest.raises(UserError, match="fewer layers"):
+        explain(predictor, Question(target, "saliency"))

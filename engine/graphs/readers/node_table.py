@@ -103,7 +103,11 @@ def _id_column(sheet: Sheet, known: pd.Index, account: Account) -> str:
     candidates = [*headings.named(headings.NODE_ID, sheet.names), *sheet.names[:12]]
     if account.asked.node_id:
         candidates = [headings.choose(account.asked.node_id, sheet.names, ())]
-    found = {name: int(known.isin(sheet.cells[name]).sum()) for name in dict.fromkeys(candidates)}
+    # pandas' isin walks a text column in Python.
+    found = {
+        name: int(np.sum(known.get_indexer(sheet.cells[name].unique()) >= 0))
+        for name in dict.fromkeys(candidates)
+    }
     best = next(name for name in found if found[name] >= 0.5 * max(found.values()))
     if len(known) and not found[best]:
         raise UserError(
