@@ -8,7 +8,7 @@ const mounted = new WeakMap();
 export async function mount(host) {
   const parent = host.parentElement;
   // The room is taken before the styles have loaded, so that nothing below jumps.
-  const height = `var(--hopscope-canvas-height, ${host.data.settings.height}px)`;
+  const height = `calc(${host.data.settings.height} * var(--hopscope-stage-pixel, 1px))`;
   parent.host.style.cssText = `display: block; --height: ${height}; min-height: var(--height)`;
   if (!mounted.has(parent)) mounted.set(parent, create(parent, host.data.settings.key));
   const canvas = await mounted.get(parent);

@@ -84,6 +84,8 @@ def member_picker(desk: Desk) -> None:
         f"Graph, of {len(members.ids):,}",
         members.ids,
         desk.graph.member_row(desk.member or ""),
+        format_func=lambda one: f"Graph {one}",
+        label_visibility="collapsed",
         key=key,
         on_change=lambda: desk.show_member(st.session_state.pop(key)),
     )
