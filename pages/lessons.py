@@ -34,5 +34,5 @@ def render() -> None:
         with text, st.container(key="lesson", gap="xsmall"):
             take_up(sitting, desk)
             lesson_column(sitting, desk)
-        with app:
+        with app, st.container(key="beside-text"):
             live_app(sitting, desk)

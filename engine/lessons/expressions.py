@@ -42,7 +42,7 @@ _OPERATIONS: dict[type[ast.AST], Callable[[Any, Any], Any]] = {
     ast.GtE: lambda left, right: left > right or _equal(left, right),
 }
 _PARTS = (
-    *(ast.Constant, ast.Name, ast.Load, ast.BinOp, ast.Compare, ast.UnaryOp, ast.USub),
+    *(ast.Name, ast.Load, ast.BinOp, ast.Compare, ast.UnaryOp, ast.USub),
     *(ast.BoolOp, ast.And, ast.Or, *_OPERATIONS),
 )
 
@@ -77,12 +77,18 @@ class Expression:
             tree = ast.parse(source, mode="eval").body
         except (SyntaxError, ValueError):
             tree = None
-        if tree is None or not all(isinstance(part, _PARTS) for part in ast.walk(tree)):
+        if tree is None or not all(map(_is_allowed, ast.walk(tree))):
             raise UserError(
                 f"'{self.text}' is not understood. Use measured names, numbers, \"words\", "
                 "brackets, + - * /, = != < > <= >=, and, or."
             )
         return tree
+
+
+def _is_allowed(part: ast.AST) -> bool:
+    if isinstance(part, ast.Constant):
+        return type(part.value) in (int, float, str)
+    return isinstance(part, _PARTS)
 
 
 def _is_condition(part: ast.expr) -> bool:

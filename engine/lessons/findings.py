@@ -56,21 +56,21 @@ class Findings:
             return f"{value:.0%}"
         if abs(value) >= 100 or abs(value - np.round(value)) < ROUNDING:
             return f"{np.round(value) + 0:,.0f}".replace("-", "−")
-        return np.format_float_positional(value, 3, fractional=False, trim="-").replace("-", "−")
+        decimals = 2 - int(np.floor(np.log10(abs(value))))
+        return f"{value:.{decimals}f}".replace("-", "−")
 
     def bars(self, chart: Chart) -> list[Bar]:
-        """Shares are drawn against the whole, and other numbers against the largest."""
+        """Drawn against the largest value, or against 1 if that is larger."""
         cases = {one.name: one.case.label for one in self.step.measurements}
         labels = [cases[name] for name in chart.names]
         if len(set(labels) - {""}) < len(labels):
-            labels = [name.replace("_", " ").capitalize() for name in chart.names]
+            labels = [name[0].upper() + name[1:].replace("_", " ") for name in chart.names]
         values = [self.values[name] for name in chart.names]
         sizes = [abs(value) for value in values if not isinstance(value, str)]
         if len(sizes) < len(values):
             raise UserError(f"The chart '{chart.title}' is given words. It can show only numbers.")
-        full = 1.0 if all(map(self._is_share, chart.names)) else max(sizes) or 1.0
         return [
-            Bar(label, size / full, self.say(name))
+            Bar(label, size / max(1, *sizes), self.say(name))
             for label, size, name in zip(labels, sizes, chart.names, strict=True)
         ]
 
@@ -94,7 +94,7 @@ def measure_step(
     for done, (case, bench) in enumerate(benches.items()):
         report(0.8 * done / len(benches))
         with at_line(step.file, case.line):
-            _ = bench.run if case.run_key else bench.shown
+            bench.prepare()
     values: dict[str, Value] = {}
     for done, one in enumerate(step.measurements):
         report(0.8 + 0.2 * done / len(step.measurements))

@@ -54,6 +54,8 @@ class Step:
     choices: tuple[Choice, ...]
     task: Prose
     outcome: Prose
+    revealed: Case | None
+    """The case to show beside the outcome, if it is about one above all."""
     measurements: tuple[Measurement, ...]
     claims: tuple[Expression, ...]
     chart: Chart | None

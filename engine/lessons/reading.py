@@ -60,6 +60,7 @@ class _StepReader:
             choices=choices,
             task=self._prose("try"),
             outcome=self._prose("see"),
+            revealed=self._revealed(),
             measurements=tuple(self._measured.values()),
             claims=tuple(self._condition(one.text, one) for one in section.every("claim")),
             chart=self._chart(),
@@ -115,11 +116,20 @@ class _StepReader:
         name, label = match[1], (match[3] or "").strip()
         if name in self._measured or iskeyword(name):
             raise UserError(f"The name '{name}' is taken. Choose another.")
-        if label and label.casefold() not in self._cases:
-            raise UserError(f"This step has no case '{label}'.")
-        case = self._cases[label.casefold() or next(iter(self._cases))]
+        case = self._case(label) if label else next(iter(self._cases.values()))
         arguments = MEASURES[measure].parse(words)
         self._measured[name] = Measurement(name, measure, arguments, case, statement.line)
+
+    def _case(self, label: str) -> Case:
+        if label.casefold() not in self._cases:
+            raise UserError(f"This step has no case '{label}'.")
+        return self._cases[label.casefold()]
+
+    def _revealed(self) -> Case | None:
+        if (statement := self._section.one("reveal")) is None:
+            return None
+        with self._at(statement):
+            return self._case(statement.text)
 
     def _expression(self, text: str) -> Expression:
         expression = Expression(text.strip())

@@ -10,7 +10,7 @@ from difflib import get_close_matches
 
 from engine.errors import UserError
 
-ONCE = ("show", "graph", "experiment", "say", "formula", "guess", "try", "see", "chart")
+ONCE = ("show", "graph", "experiment", "say", "formula", "guess", "try", "see", "reveal", "chart")
 REPEATED = ("case", "measure", "choice", "claim")
 
 _STATEMENT = re.compile(r"([A-Za-z]+) ?:(.*)")

@@ -10,10 +10,11 @@ from engine.errors import UserError
 from engine.figures.animation import Animation, Arcs, Pin, Step
 from engine.figures.charts import styled
 from engine.figures.heatmaps import ticks
-from engine.figures.palette import HUES, ByAmount
+from engine.figures.palette import HUES
+from engine.figures.predictions import label_scene
 from engine.figures.scene import Scene
 from engine.figures.spectrum.piece import View
-from engine.figures.style import EdgeStyle, NodeStyle
+from engine.figures.style import EdgeStyle
 from engine.graphs.arrays import Floats
 from engine.graphs.record import Graph
 from engine.graphs.table import Categories
@@ -66,7 +67,7 @@ def senders_scene(graph: Graph) -> Scene:
         name if np.isnan(value) else f"{value:g}"
         for name, value in zip(graph.display_names, values, strict=True)
     )
-    nodes = NodeStyle(fill=ByAmount("Message", values), size=np.where(np.isnan(values), 1.5, 1.2))
+    nodes = replace(label_scene(graph).nodes, size=np.where(np.isnan(values), 1.5, 1.2))
     return Scene(replace(graph, node_names=names), nodes)
 
 

@@ -70,10 +70,12 @@ def _row_reader(run: Run) -> MLPClassifier:
     return network.fit(Listing(run, 0).adjacency[trains], label.codes[trains])
 
 
-def order_view(listing: Listing, reader: str) -> View:
+def order_view(listing: Listing, reader: str, node: str) -> View:
+    """The node's row is outlined in the matrix, wherever the shuffle has put it."""
     run, order = listing.run, listing.order
     rows = [str(row) for row in range(len(order))]
-    graph = replace(run.graph, node_names=tuple(rows[row] for row in np.argsort(order)))
+    places = np.argsort(order)
+    graph = replace(run.graph, node_names=tuple(rows[place] for place in places))
     predicted, changed = listing.by_node(reader), listing.changed(reader)
     scene = prediction_scene(graph, Predictions("node", run.objective, predicted))
     scene = replace(
@@ -81,7 +83,7 @@ def order_view(listing: Listing, reader: str) -> View:
         nodes=replace(scene.nodes, glow=np.isin(np.arange(len(order)), changed) * 1.0),
         caption="Each node shows its row in the list",
     )
-    chart = node_matrix(listing.adjacency, rows, "Row %s, column %s")
+    chart = node_matrix(listing.adjacency, rows, "Row %s, column %s", places[graph.node_row(node)])
     pooled = ", ".join(f"{total:.3f}" for total in predicted.sum(axis=0))
     return View(
         scene,

@@ -26,6 +26,12 @@ class Bench:
     runs: dict[Hashable, Run]
     """Those trained so far, which cases and steps often share."""
 
+    def prepare(self) -> None:
+        """Make what the page will show, so that a mistake in any case is found at the start."""
+        for node in self.case.setup.selection.nodes:
+            self.shown.node_row(node)
+        _ = self.run if self.case.run_key else self.shown
+
     @cached_property
     def member(self) -> str | None:
         members = self.case.graph.members

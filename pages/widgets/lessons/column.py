@@ -31,12 +31,12 @@ def lesson_column(sitting: Sitting, desk: Desk) -> None:
                 _try(sitting)
             elif sitting.findings is not None:
                 show_outcome(sitting, sitting.findings, desk)
+            if sitting.phase > Phase.GUESS:
+                _cases(sitting)
         except UserError as error:
             st.error(plain(str(error)), icon=":material/error:")
     with st.container(key="lesson-foot", gap="xsmall"):
         _status(sitting, desk)
-        if sitting.phase > Phase.GUESS:
-            _cases(sitting)
         _way_on(sitting, desk)
 
 

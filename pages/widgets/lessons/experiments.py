@@ -40,7 +40,7 @@ def render(name: str, desk: Desk) -> None:
         stage(
             desk,
             scene,
-            needs_node=name == "convolution",
+            needs_node=name not in _DRAWN_ON,
             editor=editor if name in _DRAWN_ON else None,
         )
 
@@ -58,7 +58,7 @@ def _order(desk: Desk) -> View:
         raise UserError("This experiment needs a model. Add model=gcn to the lesson's link.")
     reader = switch("Model", READERS, f"{PAGE}/reader", labelled=True)
     shuffle = counter("Shuffle (0 is the first order)", 0, _SHUFFLES, 0, f"{PAGE}/shuffle")
-    return order_view(Listing(desk.run, shuffle), reader)
+    return order_view(Listing(desk.run, shuffle), reader, desk.node or "")
 
 
 def _colours(desk: Desk) -> View:

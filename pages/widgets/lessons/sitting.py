@@ -46,11 +46,8 @@ class Sitting:
     def at(cls, entry: Entry, steps: tuple[Step, ...], index: int, desk: Desk) -> Sitting:
         """The one under way, unless the reader has moved or the lesson's file has changed."""
         sitting: Sitting | None = st.session_state.get(_SITTING)
-        if sitting is None or (sitting.entry, sitting.steps, sitting.index) != (
-            entry,
-            steps,
-            index,
-        ):
+        place = (entry, steps, index)
+        if sitting is None or (sitting.entry, sitting.steps, sitting.index) != place:
             cls.end()
             step = steps[index]
             phase = Phase.GUESS if step.choices else Phase.TRY
@@ -94,7 +91,7 @@ class Sitting:
     def reveal(self) -> None:
         """The text is about the step as it was set up, so that is put back on show."""
         self.phase = Phase.SEE
-        self.put_back()
+        self.show(self.step.revealed or self.case)
 
     def put_back(self) -> None:
         self.staged = None
