@@ -21,7 +21,7 @@ from engine.graphs.datasets import DATASETS, load_dataset
 from engine.locations import home_folder
 from engine.options import Value
 
-SEEDS = {"community-small": 5, "mutag": 3}
+SEEDS = {"community-small": 3, "mutag": 2}
 CANDIDATES: dict[str, list[dict[str, Value]]] = {
     "graphrnn": [
         {"steps": 150, "learning_rate": 0.01},
@@ -146,7 +146,8 @@ def _settings(resume: bool) -> Iterator[str]:
     yield (
         "The defaults are chosen on other graphs than those above: each candidate trains once on "
         "a second draw of Community-small, and is scored against "
-        f"{_VALIDATION_DRAW['graphs']} validation graphs from a third. Nothing is tuned on MUTAG."
+        f"{_VALIDATION_DRAW['graphs']} validation graphs from a third. Nothing is tuned on MUTAG. "
+        "GraphVAE keeps its paper's decoding, the likeliest graph."
     )
     yield table(["", "Flags", "Degree MMD", "Clustering MMD", "Step kept", "CPU seconds"], rows())
 

@@ -77,7 +77,7 @@ def examples_of(collection: Graph, most_nodes: int, seed: int) -> Examples:
     used = collection.take_members(rows)
     assert used.members is not None
     vocabulary = Vocabulary(tuple(sorted(set(used.display_names))) if used.molecular else ())
-    shapes = tuple(vocabulary.shape_of(used.member(one)) for one in used.members.ids)
+    shapes = tuple(vocabulary.shapes_of(used, np.bincount(used.members.of_node).tolist()))
     if not any(shape.links.any() for shape in shapes):
         raise UserError(f"The graphs of '{used.name}' have no edges, so there is nothing to learn.")
     tested = round(len(rows) * _TEST_SHARE)

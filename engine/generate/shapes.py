@@ -88,7 +88,10 @@ class Vocabulary:
         return len(BOND_TYPES) if self.molecular else 1
 
     def shape_of(self, graph: Graph) -> Shape:
-        """Direction, loops and repeated edges are dropped. A bond of no known order is single."""
+        return self.shapes_of(graph, [graph.node_count])[0]
+
+    def shapes_of(self, graph: Graph, sizes: Sequence[int]) -> list[Shape]:
+        """One for each run of so many nodes. Direction, loops and repeated edges are dropped."""
         kinds = np.ones(graph.node_count, dtype=np.int64)
         orders = np.ones(graph.edge_count, dtype=np.int8)
         if self.molecular and graph.molecular:
@@ -98,10 +101,16 @@ class Vocabulary:
                 orders[:] = [kind_of.get(order, 1) for order in graph.edge_types.texts]
         elif self.molecular:
             kinds[:] = self._element_kind("C")
-        links = np.zeros((graph.node_count, graph.node_count), dtype=np.int8)
-        links[graph.edges[0], graph.edges[1]] = orders
-        np.fill_diagonal(links, 0)
-        return Shape(kinds, np.maximum(links, links.T))
+        by_source = np.argsort(graph.edges[0], kind="stable")
+        starts = np.cumsum([0, *sizes])
+        edge_rows = np.split(by_source, np.searchsorted(graph.edges[0, by_source], starts[1:-1]))
+        shapes = []
+        for start, size, rows in zip(starts[:-1], sizes, edge_rows, strict=True):
+            links = np.zeros((size, size), dtype=np.int8)
+            links[*(graph.edges[:, rows] - start)] = orders[rows]
+            np.fill_diagonal(links, 0)
+            shapes.append(Shape(kinds[start : start + size].copy(), np.maximum(links, links.T)))
+        return shapes
 
     def graph_of(self, shape: Shape, name: str, node_ids: Sequence[str] = ()) -> Graph:
         """Unless they are named, nodes are numbered from 1 in the order in which they were made."""

@@ -16,8 +16,7 @@ FEW = {"graphrnn.samples": 12, "graphvae.samples": 12}
 @pytest.fixture
 def show(tmp_path, workers, monkeypatch):
     desk, start = Desk(tmp_path, workers), Studio.attempt
-    for module in ("subject", "drawing"):
-        monkeypatch.setattr(f"pages.widgets.generate.{module}.current_desk", lambda: desk)
+    monkeypatch.setattr("pages.widgets.state._desks.of", lambda _: desk)
     monkeypatch.setattr("pages.widgets.generate.subject.desk_folder", lambda _: tmp_path)
     monkeypatch.setattr("pages.widgets.canvas._component", lambda **_: None)
     monkeypatch.setattr(Studio, "attempt", lambda *given, **named: ended(start(*given, **named)))

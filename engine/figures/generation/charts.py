@@ -37,7 +37,7 @@ def loss_curves(history: Sequence[Checkpoint], steps: int, height: int = 220) ->
         ]
     )
     figure.update_xaxes(title_text="Step", range=(0, steps))
-    return styled(figure, height).update_layout(yaxis_title="Loss a graph", hovermode="x unified")
+    return styled(figure, height).update_layout(yaxis_title="Loss", hovermode="x unified")
 
 
 def score_bars(scores: Scores) -> go.Figure:

@@ -135,4 +135,4 @@ def _side_by_side(stops: tuple[Sample, ...], captions: list[str], vocabulary: Vo
         )
         for place, (stop, caption) in enumerate(zip(stops, captions, strict=True))
     )
-    return Scene(graph, animation=Animation(steps, backdrop=0.3))
+    return Scene(graph, animation=Animation(steps, backdrop=0.45))

@@ -9,7 +9,7 @@ from engine.figures.generation.cards import Card
 from engine.graphs.record import Graph
 from pages.widgets.graph.panels import Panel, go_to
 from pages.widgets.shell import page
-from pages.widgets.state import current_desk
+from pages.widgets.state import own_desk
 from pages.widgets.text import plain
 
 _MARKS = {True: " :green[✓ valid]", False: " :gray[✗ not valid]", None: ""}
@@ -47,6 +47,6 @@ def editor_button(graph: Graph) -> None:
 
 def open_in_editor(graph: Graph) -> None:
     """It joins the saved work, where whatever it replaces on the desk already is."""
-    current_desk().open_work(graph)
+    own_desk().open_work(graph)
     go_to(Panel.DRAW)
     st.switch_page(page("graph", "Graph", default=True))

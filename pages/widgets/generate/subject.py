@@ -21,7 +21,7 @@ from engine.workspace.archive import same_content
 from engine.workspace.desk import Desk
 from engine.workspace.desks import desk_folder
 from engine.workspace.generation import DRAFT_STEPS, Attempt, Studio, built_in
-from pages.widgets.state import current_desk
+from pages.widgets.state import current_desk, own_desk
 from pages.widgets.switches import choice, counter
 from pages.widgets.text import plain
 from pages.widgets.visitors import visitor
@@ -53,15 +53,16 @@ class Subject:
 
 
 def current_studio() -> Studio:
-    desk = current_desk()
+    """One for each user, which their lessons share."""
+    desk, in_view = own_desk(), current_desk().graph
     with desk.lock:
         if desk not in _studios:
             # No allowance counts cached weights, so a visitor's stay in memory.
             folder = desk_folder(visitor()) / "generators"
             _studios[desk] = Studio(desk.workers, folder, caches=visitor() is None)
         studio = _studios[desk]
-    if desk.graph.graph_count > 1:
-        studio.collection = desk.graph
+    if in_view.graph_count > 1:
+        studio.collection = in_view
     return studio
 
 
