@@ -32,5 +32,5 @@ def _import_models() -> None:
     import_module("engine.workspace.preload")
     # The server only does small, local work; the cores belong to the workers.
     import_module("torch").set_num_threads(1)
-    # Streamlit collects garbage after every run, which takes 0.4 s if it has to walk torch.
+    # A full garbage collection takes 0.4 s if it has to walk torch.
     gc.freeze()
