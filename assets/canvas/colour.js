@@ -4,7 +4,16 @@ import { clamp, lerp } from "./maths.js";
 
 export const fromHex = (text) => parseInt(text.slice(1), 16);
 
-export const css = (colour) => `#${(colour | 0x1000000).toString(16).slice(1)}`;
+const MOST_SPELLINGS = 4096;
+const spellings = new Map();
+
+export function css(colour) {
+  if (!spellings.has(colour)) {
+    if (spellings.size > MOST_SPELLINGS) spellings.clear();
+    spellings.set(colour, `#${(colour | 0x1000000).toString(16).slice(1)}`);
+  }
+  return spellings.get(colour);
+}
 
 export const translucent = (colour, alpha) =>
   `rgba(${colour >> 16},${(colour >> 8) & 255},${colour & 255},${alpha})`;

@@ -9,6 +9,17 @@ const remembered = new Map();
 const MOST_REMEMBERED = 8;
 const SMALL_GRAPH = 150;
 const LARGEST_RADIUS = 17;
+const OUTLINE_MARGIN = 20;
+const WIDE_LOOP_MARGIN = 30;
+
+/** How many pixels to leave for what reaches beyond the nodes: loops and hulls. */
+export function overhang({ edges, hulls }, animation) {
+  const isLoop = ({ source, target }) => source === target;
+  if (animation?.steps.some(({ pulses, flow }) => pulses.some(isLoop) || flow.some(isLoop))) {
+    return WIDE_LOOP_MARGIN;
+  }
+  return hulls.length || edges.some(isLoop) ? OUTLINE_MARGIN : 0;
+}
 
 export class Framing {
   camera = new Camera();

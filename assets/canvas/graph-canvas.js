@@ -4,7 +4,7 @@ import { readTheme } from "./colour.js";
 import { box, element } from "./dom.js";
 import { Editor } from "./editor/editor.js";
 import { isEdit } from "./editor/operations.js";
-import { Framing } from "./framing.js";
+import { Framing, overhang } from "./framing.js";
 import { Pointer } from "./input/pointer.js";
 import { Viewer } from "./input/viewer.js";
 import { Linking, broadcastHover } from "./linking.js";
@@ -23,7 +23,6 @@ export const STYLE_SHEETS = [
   "player/player.css",
   "editor/editor.css",
 ];
-const HULL_MARGIN = 20;
 const HOLDS_THE_VIEW = ["undo", "redo", "expand"];
 
 const moveEvent = (places) => ({
@@ -265,7 +264,7 @@ export class GraphCanvas {
   }
 
   #newFraming() {
-    return new Framing(() => this.chrome.margins(this.model.hulls.length ? HULL_MARGIN : 0));
+    return new Framing(() => this.chrome.margins(overhang(this.model, this.player.animation)));
   }
 
   #placeHeld() {

@@ -14,6 +14,10 @@ import {
 
 const MOST_REDRAWN_LIVE = 1500;
 const SETTLE_MS = 130;
+/** Thousands of animated hairlines cost more than all else, so they follow every third frame. */
+const THICKET_MS = 42;
+
+const same = (parts, others) => parts.every((part, place) => part === others[place]);
 
 class Layer {
   element = element("canvas", { className: "layer" });
@@ -28,9 +32,9 @@ class Layer {
   /** `content` lists all that the picture depends on. Says whether it was only slid. */
   show(frame, content, view, maySlide) {
     const { pose } = frame.camera;
-    const same = content.every((part, place) => part === this.#content[place]);
-    const slid = same && maySlide && pose !== this.#pose;
-    if (!slid && !(same && pose === this.#pose)) {
+    const unchanged = same(content, this.#content);
+    const slid = unchanged && maySlide && pose !== this.#pose;
+    if (!slid && !(unchanged && pose === this.#pose)) {
       this.#painter(this.#cleared(frame.camera), frame, view());
       [this.#pose, this.#content] = [pose, content];
     }
@@ -58,8 +62,10 @@ export class Renderer {
   #layers = [paintStill, paintLiftedEdges, paintOverlay].map((painter) => new Layer(painter));
   elements = this.#layers.map((layer) => layer.element);
   #edition = 0;
-  #inSight = 0;
   #lastMove = { pose: null, time: 0 };
+  #view = null;
+  #viewBasis = [];
+  #edgeMoment = { step: undefined, blend: undefined, time: 0 };
 
   /** Says that the still layer's content has changed, apart from the camera. */
   expire() {
@@ -68,17 +74,27 @@ export class Renderer {
 
   /** Returns whether a layer is only a stand-in, so that another frame is needed. */
   render(frame, now) {
-    const { camera } = frame;
-    project(frame);
+    const { camera, motion, held } = frame;
     if (camera.pose !== this.#lastMove.pose) this.#lastMove = { pose: camera.pose, time: now };
-    const maySlide = this.#inSight > MOST_REDRAWN_LIVE && now - this.#lastMove.time < SETTLE_MS;
-    let found = null;
-    const view = () => (found ??= viewOf(frame));
+    const { nodes = [], edges = [] } = this.#view?.visible ?? {};
+    const maySlide =
+      nodes.length + edges.length > MOST_REDRAWN_LIVE && now - this.#lastMove.time < SETTLE_MS;
+    const basis = [this.#edition, camera.pose, camera.width, camera.height, devicePixelRatio, held];
+    const stands = same(basis, this.#viewBasis);
+    project(frame, stands ? this.#view.lifted.nodes : frame.model.nodes);
+    const view = () => {
+      if (!same(basis, this.#viewBasis)) [this.#view, this.#viewBasis] = [viewOf(frame), basis];
+      return this.#view;
+    };
+    const isThicket = stands && this.#view.lifted.edges.length > MOST_REDRAWN_LIVE;
+    if (!isThicket || now - this.#edgeMoment.time > THICKET_MS) {
+      this.#edgeMoment = { step: motion?.step, blend: motion?.blend, time: now };
+    }
     const slid = this.#contents(frame).map((content, place) =>
       this.#layers[place].show(frame, content, view, maySlide),
     );
-    if (found) this.#inSight = found.visible.nodes.length + found.visible.edges.length;
-    return slid.includes(true);
+    const { step, blend } = this.#edgeMoment;
+    return slid.includes(true) || step !== motion?.step || blend !== motion?.blend;
   }
 
   #contents({ camera, motion, marks, held, sketch }) {
@@ -88,7 +104,7 @@ export class Renderer {
     // A sketch changes with the pointer, and so never equals the one before.
     return [
       [...shared, ...posed.map((part) => motion?.movesHulls && part)],
-      [...shared, ...posed, held],
+      [...shared, this.#edgeMoment.step, this.#edgeMoment.blend, held],
       [...shared, ...posed, held, ...marked, motion?.progress, motion?.clock, sketch && {}],
     ];
   }

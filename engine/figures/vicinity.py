@@ -44,7 +44,7 @@ class Vicinity:
         """The same object for as long as nothing about it changes."""
         graph, last = scene.graph, self._shown
         is_same = last is not None and last[0]() is graph
-        if last is None or last[1].graph.name != graph.name:
+        if last is not None and not is_same and not _still_holds(graph, last[1]):
             self._centre, self._places = None, {}
         centre = self._new_centre(scene, is_edited=not is_same)
         if centre is None:
@@ -102,6 +102,12 @@ class Vicinity:
 
 def _rows_of(graph: Graph, ids: tuple[str, ...]) -> Ints:
     return np.array([graph.node_row(one) for one in ids if graph.has_node(one)], dtype=np.int64)
+
+
+def _still_holds(graph: Graph, drawn: Excerpt) -> bool:
+    """Tells an edited graph from another one that happens to use the same ids."""
+    _, edges = induced(graph, _rows_of(graph, drawn.graph.node_ids))
+    return 2 * len(edges.drawn) >= drawn.graph.edge_count
 
 
 def _subject(scene: Scene) -> int | None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import math
 from typing import Any
 
 import numpy as np
@@ -19,8 +18,16 @@ def encode(value: Json | None) -> str:
 
 def numbers(values: ArrayLike, digits: int = 4) -> list[float | None]:
     """Rounded to significant digits, with None for what is not finite."""
-    listed = np.asarray(values, dtype=np.float64).ravel().tolist()
-    return [float(f"{one:.{digits}g}") if math.isfinite(one) else None for one in listed]
+    exact = np.asarray(values, dtype=np.float64).ravel()
+    with np.errstate(all="ignore"):
+        decimals = digits - 1 - np.floor(np.log10(np.abs(exact)))
+        # Only whole powers of ten are exact, so it never multiplies by a tenth.
+        up, down = 10.0 ** decimals.clip(0), 10.0 ** (-decimals).clip(0)
+        rounded = np.round(exact * up / down) * down / up
+    # Zero, and the very ends of the range, come out as NaN or infinite above.
+    listed = np.where(np.isfinite(rounded), rounded, exact).astype(object)
+    listed[~np.isfinite(exact)] = None
+    return list(listed)
 
 
 def _plain(value: object) -> object:

@@ -20,6 +20,8 @@ const ELEMENTS = {
 const LARGEST_RING = 8;
 
 const showsSymbol = (atom) => atom.name !== "C" || !atom.edges.length;
+/** A faded part of a formula can still be read, but one at no opacity is gone. */
+const legible = (opacity, floor) => clamp(opacity, Math.min(floor, 4 * opacity), 1);
 const fontSize = (bondLength, { typeScale }) =>
   clamp(bondLength * 0.36 * Math.sqrt(typeScale), 7, 28 * typeScale);
 
@@ -28,7 +30,7 @@ export function paintMolecule(context, atoms, bonds, view) {
   for (const bond of bonds) paintBond(context, bond, view);
   context.font = `600 ${fontSize(view.gap, view.theme)}px ${view.theme.font}`;
   for (const atom of atoms.filter(showsSymbol)) {
-    context.globalAlpha = clamp(atom.look.opacity, 0.25, 1);
+    context.globalAlpha = legible(atom.look.opacity, 0.25);
     context.fillStyle = css(atomColour(atom, view.theme));
     context.fillText(atom.name, atom.sx, atom.sy + fontSize(view.gap, view.theme) * 0.05);
   }
@@ -77,7 +79,7 @@ function paintBond(context, bond, { theme, gap, types }) {
     const [head, tail] = ends.map((atom) => (showsSymbol(atom) ? inset / 4 : inset));
     line(context, between(start, end, head), between(end, start, tail));
   };
-  context.globalAlpha = clamp(bond.look.opacity, 0.2, 1);
+  context.globalAlpha = legible(bond.look.opacity, 0.2);
   context.strokeStyle = css(mix(theme.paper, theme.ink, 0.9));
   context.lineWidth = clamp(gap * 0.034, 1, 2.8);
   const side = order === "double" || order === "aromatic" ? innerSide(bond) : 0;

@@ -18,6 +18,8 @@ import { paintStubs } from "./stubs.js";
 const MOST_ON_TOP = 400;
 const MOST_NUMBERED = 90;
 const MARGIN = 60;
+/** A node with a smaller radius has no name beside it, and text may cover it. */
+const SPECK = 2.5;
 
 export function prepare(context) {
   context.textAlign = "center";
@@ -32,8 +34,8 @@ export function paintScene(context, frame) {
   for (const paint of [paintStill, paintLiftedEdges, paintOverlay]) paint(context, frame, view);
 }
 
-export function project({ model, camera, radii }) {
-  for (const node of model.nodes) {
+export function project({ model, camera, radii }, nodes = model.nodes) {
+  for (const node of nodes) {
     const { x, y } = node.look.place ?? node;
     node.sx = camera.screenX(x);
     node.sy = camera.screenY(y);
@@ -41,16 +43,19 @@ export function project({ model, camera, radii }) {
   }
 }
 
-function visibleParts({ model, camera: { width, height } }) {
+function visibleParts({ model, motion, camera: { width, height } }) {
   const outside = ({ sx, sy }) =>
     (sx < -MARGIN) |
     ((sx > width + MARGIN) << 1) |
     ((sy < -MARGIN) << 2) |
     ((sy > height + MARGIN) << 3);
-  return {
-    nodes: model.nodes.filter((node) => !outside(node)),
-    edges: model.edges.filter((edge) => !(outside(edge.source) & outside(edge.target))),
-  };
+  // What travels can come into sight while the camera stands still.
+  const mayEnter = (item) => item.lifted && motion?.travels;
+  const nodes = model.nodes.filter((node) => mayEnter(node) || !outside(node));
+  const edges = model.edges.filter(
+    (edge) => mayEnter(edge) || !(outside(edge.source) & outside(edge.target)),
+  );
+  return { nodes, edges };
 }
 
 /** What is in sight once the nodes are projected, and what every painter needs to know. */
@@ -60,6 +65,7 @@ export function viewOf(frame) {
   const { directed, molecular, types } = model.data;
   return {
     visible,
+    lifted: { nodes: lifted(visible.nodes), edges: lifted(visible.edges) },
     theme,
     directed,
     molecular,
@@ -87,8 +93,8 @@ export function paintStill(context, { model }, view) {
 
 export function paintLiftedEdges(context, _, view) {
   if (view.molecular) return;
-  paintEdges(context, lifted(view.visible.edges), view);
-  paintStubs(context, lifted(view.visible.nodes), view);
+  paintEdges(context, view.lifted.edges, view);
+  paintStubs(context, view.lifted.nodes, view);
 }
 
 export function paintOverlay(context, frame, view) {
@@ -100,8 +106,8 @@ export function paintOverlay(context, frame, view) {
   if (motion) paintMotion(context, motion, view);
   paintLitArcs(context, marks.linked.arcs, view);
   if (!view.molecular) {
-    const raised = new Set([...lifted(visible.nodes), ...lit, ...marks.nodes]);
-    paintNodes(context, view.nodesOnTop ? visible.nodes : [...raised], view);
+    const raised = view.lifted.nodes.concat(grounded([...new Set([...lit, ...marks.nodes])]));
+    paintNodes(context, view.nodesOnTop ? visible.nodes : raised, view);
   }
   paintNodeMarks(context, marks, view);
   paintText(context, frame, view);
@@ -114,6 +120,7 @@ function paintText(context, { model, camera, marks, motion, links, panels }, vie
   const bright = visible.nodes.filter((node) => node.look.opacity >= 0.5);
   panels.forEach((panel) => room.take(panel));
   for (const { sx, sy, radius } of bright) {
+    if (radius < SPECK) continue;
     const half = radius * 0.85;
     room.take({ x: sx - half, y: sy - half, width: 2 * half, height: 2 * half });
   }
@@ -139,7 +146,7 @@ function paintText(context, { model, camera, marks, motion, links, panels }, vie
   // A crowd of bare numbers says nothing, so they wait until few are in view.
   const wordy = /\D/.test(model.nodes[0]?.name);
   if (!wordy && bright.length > MOST_NUMBERED) return;
-  const named = new Set(bright.filter((node) => node.radius >= 2.5 && node !== chosen));
+  const named = new Set(bright.filter((node) => node.radius >= SPECK && node !== chosen));
   if (named.size)
     paintNames(
       context,

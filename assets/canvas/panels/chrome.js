@@ -22,6 +22,8 @@ export class Chrome {
   #noticeTimer = null;
   #typeScale = 1;
   #root;
+  #boxes = null;
+  #observer = new ResizeObserver(() => (this.#boxes = null));
 
   constructor(canvas, stage) {
     this.#root = canvas.root;
@@ -51,6 +53,10 @@ export class Chrome {
     this.#typeScale = theme.typeScale;
     const invitation = settings.editor ? "Click anywhere to add a node" : "This graph has no nodes";
     this.#empty.textContent = model.nodes.length ? "" : invitation;
+    this.#boxes = null;
+    for (const panel of [this.stage, ...this.stage.querySelectorAll(".avoid")]) {
+      this.#observer.observe(panel);
+    }
   }
 
   notify(text) {
@@ -73,14 +79,16 @@ export class Chrome {
       this.#root.requestFullscreen?.().catch(() => this.notify("Full screen is not allowed here."));
   }
 
-  /** The boxes that labels keep out of. */
+  /** The boxes that labels keep out of. To measure them in each frame would force a layout. */
   panels() {
-    return [...this.stage.querySelectorAll(".avoid")].map((panel) => ({
+    if (this.#boxes) return this.#boxes;
+    this.#boxes = [...this.stage.querySelectorAll(".avoid")].map((panel) => ({
       x: panel.offsetLeft,
       y: panel.offsetTop,
       width: panel.offsetWidth,
       height: panel.offsetHeight,
     }));
+    return this.#boxes;
   }
 
   /** `extra` is for what reaches beyond the nodes. */

@@ -9,10 +9,13 @@ import { eachStyled, restyle } from "../styling.js";
 /** A loop of its own is drawn wide enough to carry a tag. */
 export const LOOP_LEVEL = 1.8;
 const FADE_SECONDS = 0.55;
+const TWEENED = ["fill", "ring", "colour", "size", "width", "opacity", "glow", "place"];
 
 export class Cast {
   #members = new Set();
   #resting = new Map();
+  #entered = null;
+  #changes = [];
   #theme;
 
   constructor(animation, model, theme) {
@@ -23,6 +26,7 @@ export class Cast {
       this.steps.some(({ looks }) => looks.get(item)?.place),
     );
     for (const node of travellers) for (const edge of node.edges) this.#members.add(edge);
+    this.travels = travellers.length > 0;
     this.movesHulls = travellers.some((node) => node.hulls.length > 0);
     for (const item of [...model.nodes, ...model.edges]) {
       const { opacity, faded } = item.base;
@@ -41,14 +45,27 @@ export class Cast {
     const fade = Math.min(FADE_SECONDS / step.seconds, step.pulses.length ? 0.3 : 1);
     const blend = fade === 1 ? progress : ease(progress / fade);
     this.#pose(index, blend);
-    return { index, step, previous, progress, blend, clock, movesHulls: this.movesHulls };
+    const { travels, movesHulls } = this;
+    return { index, step, previous, progress, blend, clock, travels, movesHulls };
   }
 
   #pose(index, blend) {
+    if (index !== this.#entered) this.#enter(index);
+    for (const { item, from, to, look } of this.#changes) {
+      if (blend < 1) tween(item, from, to, look, blend, this.#theme);
+      item.look = blend < 1 ? look : to;
+    }
+  }
+
+  /** Gives everything the step's look, and lists what must fade into it. */
+  #enter(index) {
     const [before, after] = [this.steps[index - 1]?.looks, this.steps[index].looks];
+    [this.#entered, this.#changes] = [index, []];
     for (const [item, resting] of this.#resting) {
       const [from, to] = [before?.get(item) ?? resting, after.get(item) ?? resting];
-      item.look = blend >= 1 || from === to ? to : tween(item, from, to, blend, this.#theme);
+      item.look = to;
+      if (!differ(from, to)) continue;
+      this.#changes.push({ item, from, to, look: { ...to, exact: from.exact || to.exact } });
     }
   }
 }
@@ -95,18 +112,21 @@ function edgeBetween(source, target, directed) {
   );
 }
 
-function tween(item, from, to, share, theme) {
-  const look = { ...to, exact: from.exact || to.exact };
-  for (const name of ["size", "width", "opacity", "glow"]) {
-    if (name in to) look[name] = lerp(from[name], to[name], share);
+const differ = (from, to) => TWEENED.some((name) => from[name] !== to[name]);
+
+const shade = (from, to, none, share) => (from === to ? to : mix(from ?? none, to ?? none, share));
+
+/** Spelt out field by field, since it runs for thousands of nodes and edges in a frame. */
+function tween(item, from, to, look, share, theme) {
+  look.opacity = lerp(from.opacity, to.opacity, share);
+  look.glow = lerp(from.glow, to.glow, share);
+  if (item.source) {
+    look.width = lerp(from.width, to.width, share);
+    look.colour = shade(from.colour, to.colour, theme.line, share);
+    return;
   }
-  for (const [name, none] of [
-    ["fill", theme.blank],
-    ["ring", theme.paper],
-    ["colour", theme.line],
-  ]) {
-    if (from[name] !== to[name]) look[name] = mix(from[name] ?? none, to[name] ?? none, share);
-  }
+  look.size = lerp(from.size, to.size, share);
+  look.fill = shade(from.fill, to.fill, theme.blank, share);
+  look.ring = shade(from.ring, to.ring, theme.paper, share);
   if (from.place !== to.place) look.place = between(from.place ?? item, to.place ?? item, share);
-  return look;
 }

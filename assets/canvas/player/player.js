@@ -9,6 +9,7 @@ import { SPEEDS, Timeline } from "./timeline.js";
 
 const LONGEST_FRAME_SECONDS = 0.25;
 const MOST_TICKS = 40;
+const BAR_STOPS = 400;
 
 /** The last request for a step that was served. A module outlives a remount, so this does too. */
 let served = { serial: null, animation: null };
@@ -134,8 +135,13 @@ export class Player {
   #showControls(step) {
     const { index, progress, playing, finished, speed } = this.timeline;
     const count = this.animation.steps.length;
-    this.#scrubber.value = index + progress;
-    this.#scrubber.style.setProperty("--done", `${((index + progress) / count) * 100}%`);
+    // Each move of the bar repaints the page, so while playing it moves a pixel or so at a time.
+    const share = (index + progress) / count;
+    const done = playing ? Math.round(share * BAR_STOPS) / BAR_STOPS : share;
+    if (done !== this.#shown.done) {
+      this.#scrubber.value = done * count;
+      this.#scrubber.style.setProperty("--done", `${done * 100}%`);
+    }
     const symbol = playing ? "pause" : finished && !step.flow.length ? "replay" : "play";
     if (speed !== this.#shown.speed) this.#speed.value = speed;
     if (symbol !== this.#shown.symbol) {
@@ -150,6 +156,6 @@ export class Player {
       this.readout.replaceChildren(...readoutRows(step, this.#theme));
       broadcast("step", { index });
     }
-    this.#shown = { index, symbol, speed };
+    this.#shown = { index, symbol, speed, done };
   }
 }
