@@ -15,7 +15,8 @@ class Canvas:
 
     def state(self):
         """nodes, edges, selected, selected_edges, step (from 0), steps, playing, pending,
-        settled, lit, zoom, theme and caption. `pending` counts actions not yet acknowledged."""
+        settled, lit, expandable, zoom, theme and caption. `pending` counts actions not yet
+        acknowledged."""
         return SimpleNamespace(**(self.root.evaluate("root => root.probe.state()") or {}))
 
     def wait_for(self, condition=lambda state: True, **expected):
@@ -75,6 +76,15 @@ class Canvas:
         self.surface.focus()
         for key in keys:
             self.page.keyboard.press(key)
+
+    def download(self, item, folder):
+        """Chooses from the download menu, and returns the saved file."""
+        self.button("Download").click()
+        with self.page.expect_download() as started:
+            self.root.get_by_role("menuitem", name=item).click()
+        path = folder / started.value.suggested_filename
+        started.value.save_as(path)
+        return path
 
     def button(self, name):
         return self.root.get_by_role("button", name=name, exact=True)

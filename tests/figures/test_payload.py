@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.figures import excerpt
+from engine.figures import excerpt, vicinity
 from engine.figures.animation import Animation, Arcs, Pin, Reading, Step
 from engine.figures.palette import ByAmount, ByClass, BySign
 from engine.figures.payload import scene_payload
 from engine.figures.scene import Link, Scene, Selection
 from engine.figures.style import EdgeStyle, NodeStyle
-from engine.figures.wire import encode
+from engine.figures.wire import encode, numbers
 from engine.graphs.record import Graph, Hyperedges
 from engine.graphs.table import Numbers, Texts
 
@@ -33,7 +33,7 @@ def parts(scene):
 @pytest.fixture
 def small_limits(monkeypatch):
     monkeypatch.setattr(excerpt, "LAYOUT_LIMIT", 30)
-    monkeypatch.setattr(excerpt, "EXCERPT_NODES", 12)
+    monkeypatch.setattr(vicinity, "OPENING_NODES", 12)
 
 
 def test_the_encoder_takes_numpy_and_refuses_what_would_break_the_browser():
@@ -42,6 +42,14 @@ def test_the_encoder_takes_numpy_and_refuses_what_would_break_the_browser():
         encode({"bad": np.array([np.nan])})
     with pytest.raises(TypeError, match="set"):
         encode({"bad": {1}})
+
+
+@given(st.floats(allow_nan=False, allow_infinity=False), st.integers(4, 10))
+def test_numbers_keep_their_significant_digits_and_no_more(value, digits):
+    (sent,) = numbers([value], digits)
+    assert sent == pytest.approx(value, rel=0.501 * 10.0 ** (1 - digits), abs=0)
+    if 1e-9 < abs(value) < 1e15:
+        assert sent == float(f"{sent:.{digits}g}")
 
 
 @given(st.lists(st.floats(width=32), min_size=4, max_size=4))
@@ -109,7 +117,7 @@ def test_a_large_graph_shows_the_nearest_nodes_with_their_own_styles(seed):
         EdgeStyle(edge_rows[::-1], width=edge_rows[::-1].astype(float)),
         Selection(("n40",)),
         node_details=(Texts("Name", whole.node_ids), Numbers("Row", rows.astype(float))),
-        links=tuple(Link(40, row, f"n{row}") for row in range(80)),
+        links=tuple(Link(40, row, f"n{row}") for row in source[40]),
         animation=Animation((Step("", pulses=Arcs(*whole.edges, edge_rows=edge_rows)),)),
     )
     graph, look, animation = parts(scene)
@@ -124,20 +132,6 @@ def test_a_large_graph_shows_the_nearest_nodes_with_their_own_styles(seed):
     assert look["nodes"]["fill"]["values"] == look["nodeDetails"][1]["values"] == shown
     assert look["nodeDetails"][0]["values"] == graph["ids"]
     assert [graph["edgeIds"][row] for row in look["edges"]["rows"]] == look["edges"]["width"]
-    assert [graph["ids"][link["target"]] for link in look["links"]] == graph["ids"]
+    assert [shown[link["target"]] for link in look["links"]] == list(source[40])
     pulses = animation["steps"][0]["pulses"]
     assert [graph["sources"][arc["edge"]] for arc in pulses] == [arc["source"] for arc in pulses]
-
-
-@pytest.mark.usefixtures("small_limits")
-def test_with_nothing_selected_a_large_graph_shows_its_top_hub():
-    source = nx.path_graph(50)
-    source.add_edges_from([(20, 30), (20, 40)])
-    assert parts(Scene(graph_of(source)))[0]["note"].endswith("around n20")
-
-
-def test_a_dense_neighbourhood_keeps_fewer_nodes_and_all_their_edges(monkeypatch):
-    monkeypatch.setattr(excerpt, "EXCERPT_EDGES", 50)
-    found = excerpt.neighbourhood(graph_of(nx.complete_graph(40)), 25)
-    assert (len(found.nodes.drawn), len(found.edges.drawn)) == (10, 45)
-    assert 25 in found.nodes.drawn

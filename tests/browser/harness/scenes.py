@@ -14,7 +14,15 @@ from engine.graphs.edits import empty_graph
 from engine.graphs.layout import with_positions
 from engine.graphs.molecules import molecule_collection, parse_smiles
 from engine.graphs.record import Graph, Hyperedges, Members
-from engine.graphs.table import Categories, Numbers
+from engine.graphs.table import Categories, Numbers, Table
+
+MARKUP = [
+    "<img src=x onerror=alert()>",
+    "</script><script>alert()</script>",
+    '</title></text><a href="x">',
+    "<!--<script>]]>&amp;",
+    "{{ 7 * 7 }} ${alert()} \x01\u2028",
+]
 
 
 def multigraph():
@@ -44,11 +52,26 @@ def molecule():
     return molecule_collection("molecule", [parse_smiles(smiles)], ["1"])
 
 
-def grid(side):
-    lattice = nx.grid_2d_graph(side, side)
+def grid(columns, rows):
+    lattice = nx.grid_2d_graph(columns, rows)
     pairs = list(nx.convert_node_labels_to_integers(lattice).edges)
-    ids = [f"n{row}" for row in range(side * side)]
+    ids = [f"n{row}" for row in range(columns * rows)]
     return Graph.build("grid", ids, pairs, positions=np.array(list(lattice), dtype=float))
+
+
+def tree(count):
+    """Each node has four children, and no position."""
+    children = np.arange(1, count)
+    pairs = np.column_stack([(children - 1) // 4, children])
+    return Graph.build("tree", [f"n{row}" for row in range(count)], pairs)
+
+
+def hostile():
+    """Markup wherever a user's text can go."""
+    label = Categories.from_texts(MARKUP[0], MARKUP)
+    table = Table((label,), label=label.name)
+    pairs = [(row, row + 1) for row in range(len(MARKUP) - 1)]
+    return Graph.build("".join(MARKUP), MARKUP, pairs, node_table=table)
 
 
 GRAPHS = {
@@ -60,8 +83,10 @@ GRAPHS = {
         "multigraph": multigraph,
         "hypergraph": hypergraph,
         "molecule": molecule,
-        "large": lambda: grid(141),
-        "too-large": lambda: grid(160),
+        "large": lambda: grid(24, 24),
+        "largest": lambda: grid(160, 125),
+        "too-large": lambda: tree(25_600),
+        "hostile": hostile,
         "lone": lambda: Graph.build("lone", ["only"], []),
         "empty": empty_graph,
     }.items()

@@ -5,25 +5,13 @@ from math import dist
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.canvas_driver import Canvas
-
-
-@pytest.fixture(scope="module")
-def server(start_server):
-    return start_server("tests/browser/harness/app.py")
-
-
-def edit(page, server, query="scene=empty"):
-    page.goto(f"{server.url}/edit?{query}")
-    return Canvas(page)
-
 
 def holds(page, text):
     expect(page.get_by_test_id("stSidebar")).to_contain_text(text)
 
 
-def test_drawing_with_a_mouse(page, server):
-    canvas = edit(page, server)
+def test_drawing_with_a_mouse(page, show):
+    canvas = show("empty", "Edit")
     canvas.click_at(0.3, 0.3)
     canvas.click_at(0.5, 0.3)
     canvas.connect("0", "1")
@@ -53,8 +41,8 @@ def test_drawing_with_a_mouse(page, server):
     holds(page, "nodes: 0 1 <i>rc</i>;")
 
 
-def test_drawing_with_keys_alone(page, server):
-    canvas = edit(page, server)
+def test_drawing_with_keys_alone(page, show):
+    canvas = show("empty", "Edit")
     canvas.press("n", "Shift+N", "n", "Shift+ArrowLeft", "e")
     holds(page, "nodes: 0 1 2; edges: 0-1 2-1;")
     canvas.press("c")
@@ -71,9 +59,8 @@ def test_drawing_with_keys_alone(page, server):
     holds(page, "classes: left,left,left;")
 
 
-def test_drawing_by_touch(open_page, server):
-    page = open_page(has_touch=True)
-    canvas = edit(page, server)
+def test_drawing_by_touch(page, show):
+    canvas = show("empty", "Edit")
     session = page.context.new_cdp_session(page)
 
     def swipe(*moments):
@@ -83,7 +70,7 @@ def test_drawing_by_touch(open_page, server):
             fingers = [{"x": x, "y": y, "id": finger} for finger, (x, y) in enumerate(points)]
             session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
 
-    page.touchscreen.tap(*canvas.point(0.3, 0.3))
+    swipe(*[[canvas.point(0.3, 0.3)]] * 2)
     swipe([canvas.node_point("0")], [canvas.point(0.6, 0.3)])
     holds(page, "nodes: 0 1; edges: 0-1;")
     zoom = canvas.state().zoom
@@ -91,8 +78,8 @@ def test_drawing_by_touch(open_page, server):
     canvas.wait_for(zoom=pytest.approx(2 * zoom, rel=0.02), nodes=2, pending=0)
 
 
-def test_quick_edits_on_a_slow_page_are_applied_once_each_across_a_remount(page, server):
-    canvas = edit(page, server, "scene=empty&delay=0.4")
+def test_quick_edits_on_a_slow_page_are_applied_once_each_across_a_remount(page, show):
+    canvas = show("empty", "Edit", delay=0.3)
     canvas.press("n", *["Shift+N"] * 5, "e")
     shown = canvas.state()
     assert (shown.nodes, shown.edges) == (6, 6)
@@ -104,16 +91,16 @@ def test_quick_edits_on_a_slow_page_are_applied_once_each_across_a_remount(page,
     holds(page, "nodes: 0 1 2 3 4 5; edges: 0-1 1-2 2-3 3-4 4-5 5-5;")
 
 
-def test_an_edit_that_python_refuses_is_rolled_back(page, server):
-    canvas = edit(page, server, "scene=molecule")
+def test_an_edit_that_python_refuses_is_rolled_back(show):
+    canvas = show("molecule", "Edit")
     atoms = canvas.state().nodes
     canvas.press("Control+a", "Delete")
     expect(canvas.root.get_by_role("alert")).to_contain_text("needs at least one node")
     canvas.wait_for(nodes=atoms, pending=0)
 
 
-def test_a_restarted_server_gets_new_edits_and_no_old_ones(page, server):
-    canvas = edit(page, server, "scene=lone")
+def test_a_restarted_server_gets_new_edits_and_no_old_ones(page, show, server):
+    canvas = show("lone", "Edit")
     canvas.press("n")
     holds(page, "nodes: only 0;")
     canvas.wait_for(pending=0)

@@ -1,0 +1,94 @@
+"""Frames a second on the canvas, in Chromium: `python -m benchmarks.frames`."""
+
+import shutil
+import tempfile
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from playwright.sync_api import Page, sync_playwright
+
+from tests.browser.canvas_driver import Canvas
+from tests.browser.server import Server
+from tests.browser.watch import PATIENCE_MS
+
+SECONDS = 6.0
+_CORA = "data=cora&model=gcn&seed=0"
+
+# `act` runs before every frame, so that each frame has something new to show.
+_COUNT_FRAMES = """async (root, [seconds, act]) => {
+  const before = new Function("root", "elapsed", act);
+  const start = await new Promise(requestAnimationFrame);
+  let [frames, elapsed] = [0, 0];
+  for (; elapsed < seconds; frames++) {
+    before(root, elapsed);
+    elapsed = ((await new Promise(requestAnimationFrame)) - start) / 1000;
+  }
+  return frames / elapsed;
+}"""
+_CIRCLE = """
+  const surface = root.querySelector(".surface");
+  const { left, top, width, height } = surface.getBoundingClientRect();
+  const clientX = left + width / 2 + 120 * Math.sin(4 * elapsed);
+  const clientY = top + height / 2 + 120 * (1 - Math.cos(4 * elapsed));
+  surface.dispatchEvent(new PointerEvent("pointermove", { pointerId: 1, clientX, clientY }));
+"""
+_KEEP_PLAYING = """root.querySelector("button[aria-label=Play]")?.click();"""
+
+
+@dataclass(frozen=True)
+class FrameRates:
+    """Means, in a window of 1366×768. Chromium shows 60 frames a second at most."""
+
+    panning_cora: float
+    animating_cora: float
+    """The Messages page's opening animation, at four times its speed so as to cover every step."""
+    panning_20000_nodes: float
+    """A lattice, with 39,715 edges."""
+
+
+def frame_rates(seconds: float = SECONDS) -> FrameRates:
+    """Cora is read from `HOPSCOPE_DATA`, or downloaded."""
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        page.set_default_timeout(PATIENCE_MS)
+        with Server("app.py", Path(folder), {}) as server:
+            canvas = _open(page, f"{server.url}/messages?{_CORA}")
+            canvas.wait_for(lambda state: state.steps > 0, nodes=2708)
+            animating = playing_rate(canvas, seconds)
+            canvas = _open(page, server.url)
+            canvas.wait_for(nodes=2708, steps=0, settled=True)
+            panning = panning_rate(canvas, seconds)
+        with Server("tests/browser/harness/app.py", Path(folder), {}) as server:
+            canvas = _open(page, f"{server.url}/?scene=largest")
+            return FrameRates(panning, animating, panning_rate(canvas, seconds))
+
+
+def playing_rate(canvas: Canvas, seconds: float) -> float:
+    """From the first step on. It starts again whenever it ends."""
+    canvas.press("Home", "]", "]")
+    return _rate(canvas, _KEEP_PLAYING, seconds)
+
+
+def panning_rate(canvas: Canvas, seconds: float) -> float:
+    """With the middle button, which pans whatever lies under the pointer."""
+    mouse = canvas.page.mouse
+    mouse.move(*canvas.point(0.5, 0.5))
+    mouse.down(button="middle")
+    rate = _rate(canvas, _CIRCLE, seconds)
+    mouse.up(button="middle")
+    return rate
+
+
+def _open(page: Page, address: str) -> Canvas:
+    page.goto(address)
+    return Canvas(page)
+
+
+def _rate(canvas: Canvas, act: str, seconds: float) -> float:
+    return float(canvas.root.evaluate(_COUNT_FRAMES, [seconds, act]))
+
+
+if __name__ == "__main__":
+    for name, rate in asdict(frame_rates()).items():
+        print(f"{name.replace('_', ' ')}: {rate:.0f} frames a second")
