@@ -107,6 +107,8 @@ class Graph:
     """What the user should know of how the graph was read or made."""
     recipe: Recipe | None = None
     """What the graph began as. It may have been edited since."""
+    spent_edge_ids: int = 0
+    """No new edge gets an id below this, since a deleted edge may have had it."""
 
     def __post_init__(self) -> None:
         freeze_arrays(self)

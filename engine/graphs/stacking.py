@@ -16,7 +16,12 @@ from engine.graphs.table import MISSING, Categories, Column, Numbers, Table, Tex
 
 def next_edge_id(graph: Graph) -> int:
     """The id that the next new edge gets."""
-    return int(graph.edge_ids.max(initial=-1)) + 1
+    return max(graph.spent_edge_ids, int(graph.edge_ids.max(initial=-1)) + 1)
+
+
+def retiring_edge_ids(graph: Graph) -> Graph:
+    """To call before edges are deleted, so that what still names one never finds another."""
+    return replace(graph, spent_edge_ids=next_edge_id(graph))
 
 
 def append_nodes(

@@ -99,7 +99,8 @@ def same_content(first: Graph, second: Graph) -> bool:
 def fingerprint(graph: Graph) -> str:
     """A hash of all that a model can see, so neither positions nor the graph's name."""
     if graph not in _fingerprints:
-        _fingerprints[graph] = digest(replace(graph, name="", notes=(), positions=None))
+        seen = replace(graph, name="", notes=(), positions=None, spent_edge_ids=0)
+        _fingerprints[graph] = digest(seen)
     return _fingerprints[graph]
 
 

@@ -12,7 +12,7 @@ from engine.graphs.edits.lookup import edge_rows, node_rows
 from engine.graphs.edits.values import Cell, as_number, with_category, without_smiles
 from engine.graphs.molecules import BOND_TYPES
 from engine.graphs.record import Graph
-from engine.graphs.stacking import append_edges, next_edge_id
+from engine.graphs.stacking import append_edges, next_edge_id, retiring_edge_ids
 from engine.graphs.table import MISSING, Categories
 
 
@@ -41,7 +41,7 @@ class DeleteEdges:
 
     def apply(self, graph: Graph) -> Graph:
         kept = np.delete(np.arange(graph.edge_count), edge_rows(graph, self.edge_ids))
-        return without_smiles(graph.take_edges(kept))
+        return without_smiles(retiring_edge_ids(graph).take_edges(kept))
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,8 @@ class SetDirected:
         if weights is not None:
             weights = weights.copy()
             np.maximum.at(weights, first[opposite], weights[opposite])
-        return replace(graph, directed=False, weights=weights).take_edges(np.flatnonzero(~opposite))
+        merged = replace(retiring_edge_ids(graph), directed=False, weights=weights)
+        return merged.take_edges(np.flatnonzero(~opposite))
 
 
 def _types(graph: Graph) -> Categories:

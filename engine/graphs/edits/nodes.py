@@ -15,7 +15,7 @@ from engine.graphs.edits.values import without_smiles
 from engine.graphs.layout import with_positions
 from engine.graphs.molecules import ELEMENT_COLUMN
 from engine.graphs.record import Graph
-from engine.graphs.stacking import append_nodes, stored_positions
+from engine.graphs.stacking import append_nodes, retiring_edge_ids, stored_positions
 
 
 def next_node_id(graph: Graph) -> str:
@@ -95,7 +95,7 @@ class DeleteNodes:
         kept = np.delete(np.arange(graph.node_count), node_rows(graph, self.ids))
         if graph.members is not None and not len(kept):
             raise UserError("A graph of a collection needs at least one node.")
-        graph = without_smiles(without_empty_hyperedges(graph.take_nodes(kept)))
+        graph = without_smiles(without_empty_hyperedges(retiring_edge_ids(graph).take_nodes(kept)))
         if graph.inner is not None and graph.inner.graph_count == 0:
             return replace(graph, inner=None)
         return graph

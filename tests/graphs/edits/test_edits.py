@@ -83,6 +83,15 @@ def test_adding_is_undone_by_deleting(graph):
     assert node_facts(edits.DeleteNodes([node]).apply(grown)) == node_facts(graph)
 
 
+@pytest.mark.parametrize(
+    "deletion", [edits.DeleteEdges([1, 2]), edits.DeleteNodes(["c"]), edits.SetDirected(False)]
+)
+def test_a_new_edge_never_takes_the_id_of_a_deleted_one(deletion):
+    graph = drawing("abc", [("a", "b"), ("b", "c"), ("c", "b")], directed=True)
+    edited = edits.apply_edits(graph, [deletion, edits.AddEdge("a", "a")])
+    assert edited.edge_ids[-1] not in graph.edge_ids
+
+
 def test_painting_makes_the_label_and_keeps_the_order_of_classes():
     steps = [
         edits.PaintClass(["a", "b"], "red"),
