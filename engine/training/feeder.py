@@ -54,7 +54,7 @@ class Feeder:
 
     def __init__(self, inputs: Inputs, reach: int | None) -> None:
         self.inputs = inputs
-        self._reach = reach
+        self.reach = reach
         self._graph = inputs.graph
         self._node_rows = inputs.graph.node_rows.cpu().numpy()
 
@@ -88,12 +88,13 @@ class Feeder:
             fitting = max(1, _PIECE_MEMBER_NODES * graph.graph_count // graph.node_count)
             groups = self._members_holding(nodes).split(min(fitting, _PIECE_MEMBERS))
             yield from map(self._of_members, groups)
-        elif self.is_costly and self._reach is not None:
-            yield from self._fields(nodes, self._reach)
+        elif self.is_costly and self.reach is not None:
+            yield from self.fields(nodes, self.reach)
         else:
             yield self._whole
 
-    def _fields(self, nodes: Ints, reach: int) -> Iterator[Batch]:
+    def fields(self, nodes: Ints, reach: int) -> Iterator[Batch]:
+        """`pieces` of a single graph, for outputs that depend on so many hops."""
         size = smallest = -(-len(nodes) // _MOST_PIECES)
         while len(nodes):
             field = grown(self._senders, [starting_at(nodes[:size])], reach)
@@ -110,7 +111,7 @@ class Feeder:
 
     def _sampled(self, nodes: Ints, sampler: Sampler, options: BatchOptions) -> Iterator[Batch]:
         rng = np.random.default_rng(int(torch.randint(2**31, ())))
-        hops = _HOPS_FOR_ENDLESS_REACH if self._reach is None else self._reach
+        hops = _HOPS_FOR_ENDLESS_REACH if self.reach is None else self.reach
         size = options.batch_nodes
         for starts in np.array_split(rng.permutation(nodes), -(-len(nodes) // size)):
             request = Request(self._senders, starts, size, hops, options.fan_out, rng)

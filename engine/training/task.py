@@ -23,6 +23,7 @@ from engine.models.sparse import Features
 from engine.models.tensors import GraphTensors
 from engine.options import Value
 from engine.registry import Registry
+from engine.training.by_layers import goes_by_layers, outputs_by_layers
 from engine.training.feeder import Batch, Feeder
 from engine.training.inputs import Inputs
 from engine.training.run import Baseline, Objective, Run, Scores, Settings
@@ -199,5 +200,7 @@ def collect(decisions: Iterable[Decisions], blank: Tensor) -> Tensor:
 
 def embed(encoder: nn.Module, feeder: Feeder, wanted: Bools, width: int) -> Tensor:
     """A row for each node of the record. Only the wanted ones are sure to be filled in."""
+    if goes_by_layers(encoder, feeder) and wanted.all():
+        return outputs_by_layers(encoder, feeder)
     blank = torch.zeros(len(wanted), width, device=feeder.inputs.graph.device)
     return collect((decide_nodes(encoder, piece) for piece in feeder.pieces(wanted)), blank)

@@ -2,20 +2,21 @@
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from engine.graphs.encoding import Encoding
 from engine.graphs.record import Graph, Part
 from engine.graphs.table import Column
 from engine.models.abilities import Embedder
 from engine.models.declaration import ARCHITECTURES
+from engine.training.feeder import Feeder
 from engine.training.inputs import fit_encoding
 from engine.training.labels import label_refusal
 from engine.training.options import DataOptions
 from engine.training.run import Settings
 from engine.training.splits import rows_in, split_nodes
 from engine.training.supervised import SupervisedExperiment
-from engine.training.task import Experiment, Task
+from engine.training.task import Experiment, Task, embed
 from engine.training.unsupervised import EmbeddingNetwork, ProbeExperiment
 
 
@@ -44,6 +45,9 @@ class NodeTask(Task):
             seen = graph.take_edges(np.flatnonzero(split[graph.edges].max(axis=0) <= Part.TRAIN))
         encoding = fit_encoding(seen, options, rows_in(split, Part.TRAIN))
         return SupervisedExperiment(self, graph, settings, split, encoding, device)
+
+    def outputs(self, network: nn.Module, graph: Graph, feeder: Feeder, width: int) -> Tensor:
+        return embed(network, feeder, np.ones(graph.node_count, dtype=bool), width)
 
     def build_network(
         self, graph: Graph, settings: Settings, encoding: Encoding, outputs: int
