@@ -47,19 +47,24 @@ def whole_graph_rows(predictor, graph, row):
 
 
 @every_case
-def test_messages_make_up_the_aggregate(case):
-    layers = trace_of(predictor_of(case)).layers
-    assert layers
-    for layer in layers:
+def test_a_local_trace_holds_the_whole_graphs_numbers(case):
+    predictor = predictor_of(case)
+    trace = trace_of(predictor)
+    assert_messages_make_up_the_aggregate(trace)
+    assert_states_and_results_are_the_whole_graphs(predictor, trace)
+    if predictor.reach is not None:
+        assert_the_cut_changes_no_output_and_no_traffic(predictor, trace)
+
+
+def assert_messages_make_up_the_aggregate(trace):
+    assert trace.layers
+    for layer in trace.layers:
         if layer.messages:
             values = np.array([message.value for message in layer.messages])
             close(REDUCTIONS[layer.aggregation](values, axis=0), layer.aggregate)
 
 
-@every_case
-def test_states_and_results_are_the_whole_graphs(case):
-    predictor = predictor_of(case)
-    trace = trace_of(predictor)
+def assert_states_and_results_are_the_whole_graphs(predictor, trace):
     last_rounds = {layer.title.partition(",")[0]: layer for layer in trace.layers}.values()
     seen = whole_graph_rows(predictor, trace.graph, trace.graph.node_row(trace.node))
     for layer, (states, results) in zip(last_rounds, seen, strict=True):
@@ -69,10 +74,7 @@ def test_states_and_results_are_the_whole_graphs(case):
         close(layer.state, states[np.abs(states - layer.state).max(axis=1).argmin()])
 
 
-@every_case
-def test_cutting_the_graph_changes_no_output_and_no_traffic(case):
-    predictor = predictor_of(case)
-    local = trace_of(predictor)
+def assert_the_cut_changes_no_output_and_no_traffic(predictor, local):
     uncut = copy.copy(predictor)
     uncut.reach = None
     for layer, whole in zip(local.layers, trace_of(uncut).layers, strict=True):

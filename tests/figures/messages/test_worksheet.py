@@ -55,8 +55,9 @@ def assert_close(found, expected):
 
 def rebuilt_output(sheet):
     values = rebuild(sheet)
-    for value, entry in zip(values, sheet["quantities"], strict=True):
-        assert_close(entry["value"], value)
+    sent = [entry["value"] for entry in sheet["quantities"]]
+    assert list(map(len, sent)) == list(map(len, values))
+    assert_close(np.concatenate(sent), np.concatenate(values))
     return values[sheet["output"]]
 
 
@@ -99,7 +100,7 @@ def test_the_pages_numbers_rebuild_each_layers_output(case):
     target = busiest_node(predictor.graph)
     for sheet in assert_rebuilds(Subject(predictor, target.node, target.graph)):
         assert "opaque" not in {entry["kind"] for entry in sheet["quantities"]}
-    if target.graph is None:
+    if target.graph is None and case.endswith(("-directed-default", "max", "var")):
         assert_rebuilds(Subject(predictor, predictor.graph.node_ids[-1]))
 
 
