@@ -10,7 +10,7 @@ from engine.figures.scene import Selection
 from engine.figures.spectrum.piece import Piece
 from engine.spectral.laplacian import adjacency_notes
 from pages.widgets.canvas import graph_canvas
-from pages.widgets.side import show_findings, side_panel
+from pages.widgets.side import show_findings, side_panel, steady
 from pages.widgets.spectrum import filters, fourier, vectors
 from pages.widgets.stage import STAGE_COLUMNS, STAGE_HEIGHT, member_picker, stage
 from pages.widgets.state import current_desk
@@ -35,7 +35,7 @@ def render() -> None:
     with side_panel(side):
         name = switch("View", list(_VIEWS), "spectrum/view")
         member_picker(desk)
-        view = _VIEWS[name](desk, Piece.whole(desk.shown))
+        view = _VIEWS[name](desk, steady(Piece.whole, desk.shown))
         scene, note = view.scene, " ".join([view.note, *adjacency_notes(desk.shown)])
         show_findings(view.chart, f"spectrum/{name}", view.verdict, note)
     with picture:

@@ -17,6 +17,8 @@ from engine.graphs.table import Categories
 
 _FAINT = "rgba(140,146,170,0.25)"
 _MOST_NAMED = 40
+_NAME_ROOM = 0.04
+"""Of each axis."""
 
 
 def with_elements(scene: Scene) -> Scene:
@@ -32,14 +34,16 @@ def cloud(scene: Scene, rows: Ints, points: Floats, axes: Sequence[str]) -> go.F
     names = [chart_text(node_name(scene.graph, row)) for row in rows.tolist()]
     count = int(np.isfinite(points[:, 0]).sum())
     size = float(np.clip(130 / np.sqrt(count + 1), 4, 12))
+    is_named = count <= _MOST_NAMED
     trace = points_trace(
         points,
         size,
-        mode="markers+text" if count <= _MOST_NAMED else "markers",
-        text=np.array(names),
+        mode="markers+text" if is_named else "markers",
+        text=np.where(_has_room(points), names, "") if is_named else None,
+        hovertext=np.array(names),
         textposition="top center",
-        textfont_size=10,
-        hovertemplate="%{text}<extra></extra>",
+        textfont_size=11,
+        hovertemplate="%{hovertext}<extra></extra>",
     )
     figure = styled(go.Figure(trace.update(marker=marker_colours(scene.nodes.fill, rows))), 440)
     bare = {"showticklabels": False, "zeroline": False, "showgrid": True, "gridcolor": _FAINT}
@@ -49,13 +53,24 @@ def cloud(scene: Scene, rows: Ints, points: Floats, axes: Sequence[str]) -> go.F
     figure.update_layout(showlegend=False, uirevision=str(axes))
     if len(axes) == 2:
         return figure.update_layout(titled)
-    walls = {
-        name: axis | {"showbackground": False, "showspikes": False} for name, axis in titled.items()
-    }
+    # WebGL gets a translucent grid wrong: white on a light page, and glaring on a dark one.
+    open_wall = {"showbackground": False, "showspikes": False, "gridcolor": QUIET, "nticks": 4}
+    walls = {name: axis | open_wall for name, axis in titled.items()}
     camera = {"eye": {"x": 1.2, "y": 1.2, "z": 0.7}, "center": {"z": -0.15}}
     return figure.update_layout(
         scene=walls | {"dragmode": "turntable", "aspectmode": "cube", "camera": camera}
     )
+
+
+def _has_room(points: Floats) -> list[bool]:
+    """For a name. Symmetric nodes share a state, and their names would print over each other."""
+    known = np.isfinite(points[:, 0])
+    scaled = points / np.maximum(np.ptp(points[known], axis=0) if known.any() else 0, 1e-9)
+    named: list[int] = []
+    for index in np.flatnonzero(known).tolist():
+        if (np.abs(scaled[named] - scaled[index]).max(axis=1) > _NAME_ROOM).all():
+            named.append(index)
+    return [index in named for index in range(len(points))]
 
 
 def points_trace(points: Floats, size: float, **look: object) -> go.Scatter | go.Scatter3d:
@@ -89,7 +104,9 @@ def fitted_to(graph: Graph, points: Floats, rows: Ints) -> Floats:
         centred = centred * np.where(together < 0, -1, 1)
     spans = np.nanmax(flat, axis=0) - np.nanmin(flat, axis=0)
     room = np.maximum(high - low, (high - low).max() / 2 or 1)
-    return (low + high) / 2 + centred / ((spans / room).max() or 1)
+    places = (low + high) / 2 + centred / ((spans / room).max() or 1)
+    # Finer than any screen, and half as much to send.
+    return places.round(4 - int(np.log10(room.max())))
 
 
 def aligned(points: Floats, reference: Floats) -> Floats:

@@ -8,6 +8,7 @@ from plotly import graph_objects as go
 from engine.figures.charts import ACCENT, chart_text, styled
 from engine.figures.excerpt import nearest_first
 from engine.figures.palette import DIVERGING, HUES
+from engine.figures.wire import Json
 from engine.graphs.arrays import Floats, Ints
 from engine.graphs.record import Graph
 
@@ -18,6 +19,7 @@ _LONGEST_TICK = 18
 _BLANK = "rgba(128,134,170,0.08)"
 # Steep near zero, where most of a Laplacian's entries lie.
 _UNSIGNED = [[0, _BLANK], [0.25, "rgba(95,107,224,0.5)"], [1, ACCENT]]
+_UNDER_FIGURES = ("#e4e6fb", "#aab1f0", "#3b46b8")
 _SIGNED = [
     [0, DIVERGING.light[0]],
     [0.42, DIVERGING.light[1]],
@@ -46,22 +48,33 @@ def heatmap(values: Floats, rows: Sequence[str], columns: Sequence[str], phrase:
     """`phrase` takes a row's name and a column's, for the tooltip."""
     limit = float(np.abs(values).max(initial=0)) or 1.0
     signed = bool((values < 0).any())
-    figures = np.where(values == 0, "", np.char.mod("%.2g", values))
     cells = go.Heatmap(
         z=values,
         zmin=-limit * signed,
         zmax=limit,
         colorscale=_SIGNED if signed else _UNSIGNED,
-        text=figures if values.size <= _MOST_CELLS_WITH_FIGURES else None,
-        texttemplate="%{text}" if values.size <= _MOST_CELLS_WITH_FIGURES else None,
         customdata=[[chart_text(phrase % (row, column)) for column in columns] for row in rows],
         hovertemplate="%{customdata}: %{z:.4g}<extra></extra>",
         colorbar={"thickness": 8, "outlinewidth": 0},
         xgap=1,
         ygap=1,
     )
-    figure = go.Figure(cells).update_xaxes(showgrid=False, zeroline=False, **ticks(columns))
-    return figure.update_yaxes(autorange="reversed", showgrid=False, zeroline=False, **ticks(rows))
+    bare = {"showgrid": False, "zeroline": False}
+    layout: Json = {
+        "xaxis": bare | ticks(columns),
+        "yaxis": bare | ticks(rows) | {"autorange": "reversed"},
+    }
+    if values.size <= _MOST_CELLS_WITH_FIGURES:
+        # Plotly picks each figure's ink by its cell's colour, which must then be opaque.
+        cells.update(
+            z=np.where(values == 0, np.nan, values),
+            colorscale=DIVERGING.light if signed else _UNDER_FIGURES,
+            text=np.where(values == 0, "", np.char.replace(np.char.mod("%.2g", values), "-", "−")),
+            texttemplate="%{text}",
+            hoverongaps=False,
+        )
+        layout["plot_bgcolor"] = _BLANK
+    return go.Figure(cells, layout)
 
 
 def ticks(names: Sequence[str]) -> dict[str, object]:

@@ -1,8 +1,33 @@
-"""Shows a Plotly figure without its toolbar."""
+"""Shows a Plotly figure without its toolbar, and in larger type during a presentation."""
+
+from typing import Any
 
 import streamlit as st
 from plotly import graph_objects as go
 
+_USUAL_PIXELS = 12
+_PRESENTING_SCALE = 1.35
+"""As --hopscope-type-scale in assets/presenting.css."""
 
-def show_chart(figure: go.Figure, key: str) -> None:
-    st.plotly_chart(figure, key=key, config={"displayModeBar": False})
+
+def show_chart(figure: go.Figure, key: str, **options: Any) -> None:
+    """`options` are those of `st.plotly_chart`."""
+    if st.session_state.get("presenting"):
+        figure = _in_larger_type(figure)
+    st.plotly_chart(figure, key=key, config={"displayModeBar": False}, **options)
+
+
+def _in_larger_type(figure: go.Figure) -> go.Figure:
+    """Streamlit's template sizes each kind of text by itself, so none follows the layout's font."""
+    larger = go.Figure(figure)
+    layout = larger.layout
+    fonts = [layout.font, layout.legend.font, layout.hoverlabel.font]
+    axes = [layout.xaxis, layout.yaxis, *larger.select_xaxes(), *larger.select_yaxes()]
+    for axis in {axis.plotly_name: axis for axis in axes}.values():
+        fonts += [axis.tickfont, axis.title.font]
+    fonts += [note.font for note in layout.annotations]
+    fonts += [trace.textfont for trace in larger.data if "textfont" in trace]
+    fonts += [trace.colorbar.tickfont for trace in larger.data if "colorbar" in trace]
+    for font in fonts:
+        font.size = round(_PRESENTING_SCALE * (font.size or _USUAL_PIXELS))
+    return larger

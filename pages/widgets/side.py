@@ -20,6 +20,7 @@ Result = TypeVar("Result")
 QUICK_UP_TO_NODES = 600
 """On a graph of this size, the page itself does an eigen-solve or a forward pass."""
 _SHELF = Shelf("background", room=8)
+_STEADY = "steady results"
 
 
 class _NotReadyError(Exception):
@@ -44,6 +45,19 @@ def show_findings(chart: go.Figure | None, key: str, verdict: str, note: str) ->
     if verdict:
         st.markdown(plain(verdict))
     st.caption(plain(note))
+
+
+def steady(function: Callable[..., Result], *arguments: Any, recipe: object = None) -> Result:
+    """`function(*arguments)`, not redone for a click on a node that leaves the arguments alone.
+
+    `recipe` stands in for arguments that are made anew on each run.
+    """
+    kept = st.session_state.setdefault(_STEADY, {})
+    recipe = arguments if recipe is None else recipe
+    if function not in kept or kept[function][0] != recipe:
+        kept[function] = recipe, function(*arguments)
+    result: Result = kept[function][1]
+    return result
 
 
 def awaited(

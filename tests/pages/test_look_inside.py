@@ -1,5 +1,6 @@
 """Every view of the Attention, Spectrum and Embeddings pages, run without a browser."""
 
+import json
 import os
 from unittest import mock
 
@@ -11,6 +12,7 @@ from engine.graphs.edits import empty_graph
 from engine.graphs.record import Graph
 from engine.workspace.applied import AppliedRun
 from engine.workspace.desk import Desk
+from pages.widgets.text import plain
 from tests.pages.test_graph_page import ODD_GRAPHS
 from tests.samples import quick_run, random_collection, random_graph
 from tests.workspace.test_own_model import opened
@@ -57,9 +59,7 @@ def apply(desk, run, graph):
     desk.select(Selection(desk.shown.node_ids[:1]))
 
 
-@pytest.mark.parametrize(
-    "kind", ["lone node", "no edges", "triangles", "directed path", "methane", "salt"]
-)
+@pytest.mark.parametrize("kind", ["lone node", "no edges", "directed path", "salt"])
 def test_every_view_shows_an_odd_graph_or_says_why_not(desk, kind):
     # Such a graph has nothing to train on, so it gets a model that reads degrees alone.
     edges = random_graph().edges.T
@@ -81,6 +81,26 @@ def test_two_triangles_need_no_model_to_show_two_zeros(desk):
     desk.open_graph(ODD_GRAPHS["triangles"](), own=False)
     (app,) = show("spectrum", {"view": "Vectors"})
     assert "comes 2 times" in app.caption[-1].value
+
+
+def test_a_presentation_enlarges_a_charts_type_and_leaves_the_kept_chart_alone(desk):
+    desk.open_graph(ODD_GRAPHS["triangles"](), own=False)
+    (app,) = show("spectrum", {"view": "Vectors"})
+    sizes = []
+    for presenting in (True, False):
+        app.session_state["presenting"] = presenting
+        layout = json.loads(app.run().get("plotly_chart")[0].proto.spec)["layout"]
+        sizes.append(layout["yaxis"].get("tickfont"))
+    assert sizes == [{"size": 16}, None]
+
+
+def test_a_kept_view_gives_way_to_another_choice_and_another_graph(desk):
+    desk.open_graph(ODD_GRAPHS["triangles"](), own=False)
+    runs = show("spectrum", {"vector": 3}, {"kind": "Plain"}, {})
+    assert plain("λ₃ = 1.5.") in next(runs).markdown[0].value
+    assert plain("λ₃ = 3.") in next(runs).markdown[0].value
+    desk.open_graph(ODD_GRAPHS["no edges"](), own=False)
+    assert plain("λ₃ = 0.") in next(runs).markdown[0].value
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ export class Panel {
     const maps = box("maps", box("row heads", span(""), ...this.heads), ...rows, box("row keys", span(""), ...keys));
     const shares = columns.map(({ channels }) => `minmax(0, ${Math.max(channels.length, 12)}fr)`);
     maps.style.gridTemplateColumns = `fit-content(84px) ${shares.join(" ")}`;
-    maps.style.gridTemplateRows = `auto repeat(${rows.length}, minmax(10px, 24px)) auto`;
+    maps.style.gridTemplateRows = `auto repeat(${rows.length}, minmax(10px, 36px)) auto`;
     const which = nodes.length < nodeCount ? `The ${nodes.length} nodes nearest to the selected one` : "All nodes";
     this.root.append(maps, box("remark", `${which}. Each layer has its own scale.`));
   }

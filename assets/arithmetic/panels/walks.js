@@ -22,6 +22,7 @@ export class Panel {
     const ends = arcs.map((pair) => pair.map((place) => places[place].ids[0]));
     this.senders = Map.groupBy(ends, ([, to]) => to);
     this.receivers = Map.groupBy(ends, ([from]) => from);
+    this.root.style.setProperty("--nodes", nodes.length);
     this.showStep(0);
   }
 

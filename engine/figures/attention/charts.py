@@ -17,6 +17,8 @@ MOST_SENDERS = 14
 ALL_BUT_UNIFORM = 0.98
 """The share of the greatest entropy from which a head is said to be all but uniform."""
 _MOST_LINES = 8
+_RIM = {"width": 1.2, "color": "white"}
+"""Keeps a marker visible on a bar."""
 
 
 def weights_beside_fixed(arcs: Attention, head: int | None, names: Sequence[str]) -> go.Figure:
@@ -27,8 +29,8 @@ def weights_beside_fixed(arcs: Attention, head: int | None, names: Sequence[str]
         ("uniform", arcs.uniform, "line-ns-open", HUES[1]),
         ("GCN’s coefficient", arcs.fixed, "diamond", HUES[2]),
     ):
-        size, width = (16, 3) if name == "uniform" else (8, 0)
-        marker = {"symbol": symbol, "color": colour, "size": size, "line_width": width}
+        size, line = (16, {"width": 3}) if name == "uniform" else (11, _RIM)
+        marker = {"symbol": symbol, "color": colour, "size": size, "line": line}
         figure.add_scatter(x=values[shown], mode="markers", name=name, marker=marker)
     figure.update_traces(hovertemplate="%{x:.4f}")
     return figure.update_layout(hovermode="y unified", showlegend=True)
@@ -92,7 +94,8 @@ def weights_in_training(epochs: Sequence[int], weights: Floats, names: Sequence[
             hovertemplate="%{y:.3f}",
         )
     figure.add_hline(1 / weights.shape[1], line={"dash": "dot", "color": QUIET, "width": 1})
-    figure.update_xaxes(title_text="Epoch", type="category").update_yaxes(title_text="Weight")
+    figure.update_xaxes(title_text="Epoch", type="category")
+    figure.update_yaxes(title_text="Weight", rangemode="nonnegative")
     return styled(figure, 330).update_layout(hovermode="x unified", showlegend=True)
 
 

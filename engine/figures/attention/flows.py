@@ -166,4 +166,4 @@ def _lit(subject: Subject) -> NodeStyle:
 
 
 def _figures(values: Floats) -> list[str]:
-    return [f"{value:.{2 if abs(value) >= 0.1 else 3}f}".replace("-", "−") for value in values]
+    return [f"{value:.{2 if abs(value) >= 1 else 3}f}".replace("-", "−") for value in values]

@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.errors import UserError
 from engine.figures.excerpt import drawn_rows, too_large
+from engine.figures.messages.computation import holder_of
 from engine.figures.naming import node_name
 from engine.figures.snapshots import through_training
 from engine.graphs.record import Graph
@@ -71,10 +72,7 @@ def head_name(head: int | None, heads: int) -> str:
     return f"mean of {heads} heads" if head is None and heads > 1 else f"head {(head or 0) + 1}"
 
 
-@lru_cache(maxsize=4)
-def _holder(predictor: Predictor, member: str | None) -> Graph:
-    whole = predictor.graph
-    return whole.member(member) if member and whole.graph_count > 1 else whole
+_holder = lru_cache(maxsize=4)(holder_of)
 
 
 @lru_cache(maxsize=4)

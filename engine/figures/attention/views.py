@@ -19,6 +19,9 @@ from engine.graphs.arrays import Ints
 from engine.models.tensors import ADDED
 from engine.tracing.attention import Attention, rollout
 
+_SAME_SCORE = 1e-6
+_WHOLE_UP_TO_NODES = 12
+
 
 @dataclass(frozen=True, eq=False)
 class View:
@@ -29,7 +32,8 @@ class View:
     verdict: str = ""
 
     def on(self, scene: Scene) -> Scene:
-        focus = None if scene.graph.molecular else self.focus
+        graph = scene.graph
+        focus = None if graph.molecular or graph.node_count <= _WHOLE_UP_TO_NODES else self.focus
         return replace(scene, animation=self.animation, focus=focus)
 
 
@@ -49,7 +53,7 @@ def heads(subject: Subject, layer: int) -> View:
     return View(
         flows.head_by_head(subject, layer),
         charts.heads_side_by_side(arcs, subject.sender_names(arcs)),
-        f"{_senders_shown(subject, arcs)} Each head shares out a weight of 1 in its own way.",
+        f"{_senders_shown(subject, arcs)} Each head shares out a weight of 1.",
         _focus(subject, arcs),
         charts.say_evenness(subject.layers[layer].evenness()),
     )
@@ -127,4 +131,6 @@ def _senders_shown(subject: Subject, arcs: Attention) -> str:
     count = len(arcs.sources)
     if count > charts.MOST_SENDERS:
         return f"The strongest {charts.MOST_SENDERS} of {subject.name}’s {count:,} senders."
+    if count > 1 and np.ptp(arcs.scores, axis=0).max() < _SAME_SCORE:
+        return f"{subject.name}’s {count} senders look alike to this layer, and get equal scores."
     return f"{subject.name} has {count} sender{'s' * (count != 1)}."

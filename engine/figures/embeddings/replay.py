@@ -77,7 +77,8 @@ def gliding(scene: Scene, rows: Ints, frames: Sequence[Frame], seconds: float) -
     for frame, frame_places in zip(frames, places, strict=True):
         everywhere = np.full((graph.node_count, 2), np.nan)
         everywhere[rows] = frame_places
-        opacity = np.where(np.isnan(everywhere[:, 0]), 0.1, 1)
+        absent = np.isnan(everywhere[:, 0])
+        opacity = np.where(absent, 0.1, 1) if absent.any() else None
         nodes = NodeStyle(fill=frame.fill, size=0.75, opacity=opacity, places=everywhere)
         steps.append(Step(frame.caption, seconds, nodes, edges))
     return replace(scene, animation=Animation(tuple(steps), backdrop=1))

@@ -36,7 +36,6 @@ def replay_chart(scene: Scene, rows: Ints, frames: Sequence[Frame]) -> go.Figure
     figure.frames = pictures
     fixed = {"range": [-_REACH, _REACH], "autorange": False}
     return figure.update_layout(
-        height=500,
         margin_b=70,
         scene={f"{axis}axis": fixed for axis in "xyz"} | {"camera_eye": _EYE},
         updatemenus=[_buttons([one["name"] for one in pictures], _MILLISECONDS_A_FRAME / tweens)],

@@ -12,6 +12,7 @@ import torch
 from torch import nn
 
 from engine.errors import UserError
+from engine.figures.naming import node_name
 from engine.figures.wire import Json
 from engine.graphs.arrays import Ints
 from engine.graphs.record import Graph
@@ -82,9 +83,7 @@ def party(graph: Graph, row: int) -> Json:
         (members, owners), own = graph.hyperedges.incidence, FIRST_HYPEREDGE - row
         ids = [graph.node_ids[member] for member in members[owners == own]]
         return {"name": graph.hyperedges.ids[own], "ids": ids}
-    node_id, name = graph.node_ids[row], graph.display_names[row]
-    # Atoms share their names, so each gets its id as well.
-    return {"name": name + node_id if graph.molecular else name or node_id, "ids": [node_id]}
+    return {"name": node_name(graph, row), "ids": [graph.node_ids[row]]}
 
 
 def compute(predictor: Predictor, holder: Graph, rows: Ints) -> Computation:

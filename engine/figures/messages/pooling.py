@@ -85,7 +85,8 @@ def _lining_up(subject: Subject, positions: Floats) -> Level:
     assert scored.nodes is not None
     lined = replace(scored.nodes, places=places, opacity=np.where(kept, 1, 0.25))
     pins = tuple(Pin(int(row), str(rank)) for rank, row in enumerate(order[: kept.sum()][:60], 1))
-    caption = f"They line up by it, and the first {kept.sum()} make a table"
+    which = "all" if kept.all() else "the first"
+    caption = f"They line up by it, and {which} {kept.sum()} make a table"
     remark = "In this order, the nodes’ states from all layers are read by a 1-D convolution."
     page = Page("Order", remark, _ranking(subject, stage, order))
     return page, [scored, Step(caption, 2.6, lined, pins=pins)]

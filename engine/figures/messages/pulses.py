@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.figures.animation import Arcs, Reading
@@ -9,6 +11,7 @@ from engine.figures.messages.computation import Stage
 from engine.figures.palette import ByAmount
 from engine.figures.style import EdgeStyle
 from engine.graphs.arrays import Ints
+from engine.graphs.record import Graph
 from engine.models.tensors import ADDED
 from engine.tracing.gathering import Update, parts_of
 from engine.tracing.traffic import Traffic
@@ -27,6 +30,24 @@ def pulses_of(traffic: Traffic) -> Arcs:
         sizes / (sizes.max(initial=0) or 1),
         traffic.edge_rows[drawn],
     )
+
+
+def hosted(traffic: Traffic, graph: Graph) -> Traffic:
+    """A hyperedge is no point to travel to, so its most central member stands in for it."""
+    at_hyperedge = traffic.hyperedge_rows >= 0
+    if graph.hyperedges is None or not at_hyperedge.any():
+        return traffic
+    members, owners = graph.hyperedges.incidence
+    places = np.zeros((len(members), 2)) if graph.positions is None else graph.positions[members]
+    sizes = np.bincount(owners)[owners]
+    offsets = [axis - np.bincount(owners, axis)[owners] / sizes for axis in places.T]
+    order = np.lexsort((np.hypot(*offsets), owners))
+    hosts = members[order][np.searchsorted(owners[order], traffic.hyperedge_rows)]
+    sources, targets = (
+        np.where(at_hyperedge & (ends == ADDED), hosts, ends)
+        for ends in (traffic.source_rows, traffic.target_rows)
+    )
+    return replace(traffic, source_rows=sources, target_rows=targets)
 
 
 def edge_states(stage: Stage, arcs: Ints) -> EdgeStyle:

@@ -60,7 +60,8 @@ def scales_view(subject: Subject) -> View:
         rows.append(_row("result", as_array(stage.call.result[slot]), look="total"))
         remark = (
             f"What each scale adds to {subject.name}, and that vector’s length. Short scales are "
-            "exact powers of S. Long ones are learned filters of its Lanczos approximation."
+            "exact powers of the normalised adjacency S. Long ones are learned filters of its "
+            "Lanczos approximation."
         )
         pages.append(Page(stage.title, remark, rows))
     return View(

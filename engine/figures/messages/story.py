@@ -11,9 +11,10 @@ from engine.figures.animation import Arcs, Pin, Reading, Step
 from engine.figures.look_payload import STRIP_CHANNELS
 from engine.figures.messages.computation import Stage
 from engine.figures.messages.heat import telling_channels
-from engine.figures.messages.pulses import edge_states, global_readings, pulses_of
+from engine.figures.messages.pulses import edge_states, global_readings, hosted, pulses_of
 from engine.figures.messages.subject import Subject
 from engine.figures.messages.view import counted
+from engine.figures.naming import node_name
 from engine.figures.style import NodeStyle
 from engine.graphs.arrays import Floats, Ints
 from engine.models.quantities import Given, as_array
@@ -70,15 +71,25 @@ class Story:
             yield "transform", transform
         arriving, weights = self._arrivals(gathered)
         caption = f"Gather: {messages} for {self._name}"
-        yield "gather", Step(caption, 2.2, self._lit(), pulses=arriving)
+        atoms = np.unique(arriving.sources).tolist() if self._subject.graph.molecular else []
+        names = tuple(self._pin(row) for row in atoms)
+        yield "gather", Step(caption, 2.2, self._lit(), pulses=arriving, pins=names)
         if gathered.deliveries[0].coefficient is not None:
-            caption = "Weigh: each message is multiplied by its coefficient"
-            caption += ", one a head (here their mean)" * (weights.shape[1] > 1)
-            yield "weigh", Step(caption, 1.8, self._lit(), flow=_weighed(arriving, weights))
+            whose, factors = self._telling_head(gathered, weights)
+            caption = f"Weigh: each message times its coefficient{whose}"
+            yield "weigh", Step(caption, 1.8, self._lit(), flow=_weighed(arriving, factors))
         caption = f"Aggregate: {self._name} {_VERBS[gathered.aggregation]} {messages}"
         mark = "Σ" if gathered.aggregation == "sum" else gathered.aggregation
         pin = Pin(self._row, mark, gathered.value[_carried_channels(gathered)])
         yield "aggregate", Step(caption, 1.5, self._lit(0.6), pins=(pin,))
+
+    def _telling_head(self, gathered: Gathered, weights: Floats) -> tuple[str, Floats]:
+        """The head of the output's largest channel, on which the panel opens."""
+        heads, output = weights.shape[1], self._update.output.value
+        if heads == 1 or len(output) != len(gathered.value):
+            return " (mean of the heads)" * (heads > 1), weights.mean(axis=1)
+        head = int(np.abs(output).argmax()) * heads // len(output)
+        return f" in head {head + 1}", weights[:, head]
 
     def _transform(self, gathered: Gathered) -> Step | None:
         """What is sent shows on whatever works it out: the sender, the edge or the hyperedge."""
@@ -102,7 +113,7 @@ class Story:
             return Step(caption, 1.8, self._lit(), edge_states(self._stage, arcs), flow=held)
         if isinstance(first, Given):
             return None
-        pins = tuple(Pin(int(rows[one.slot]), "", one.carried.value[channels]) for one in shown)
+        pins = tuple(self._pin(int(rows[one.slot]), one.carried.value[channels]) for one in shown)
         return Step(
             "Transform: each sender’s state becomes its message", 1.5, self._lit(), pins=pins
         )
@@ -118,7 +129,7 @@ class Story:
         arcs = (one.exchange.edge_index[1] == one.slot).nonzero().flatten()
         traffic = traffic_of(one.call, one.exchange, arcs)
         sources = traffic.source_rows.copy()
-        # A hyperedge has no place of its own, so its message sets out from a member.
+        # A hyperedge's message sets out from a member: not this node, or it would go nowhere.
         for arc in np.flatnonzero(traffic.hyperedge_rows >= 0):
             sources[arc] = self._other_member(int(traffic.hyperedge_rows[arc]))
         order = np.argsort(-traffic.sizes, kind="stable")
@@ -148,11 +159,15 @@ class Story:
         others = np.setdiff1d(traffic.target_rows, [self._row, ADDED])
         if len(others) == 0:
             return None
-        caption = (
-            f"{self._stage.title} · So do the {len(others):,} that {self._name} hears from later"
-        )
-        pulses = pulses_of(traffic.into(others))
+        senders = counted(len(others), "node")
+        caption = f"{self._stage.title} · The same at the {senders} that {self._name} hears later"
+        pulses = pulses_of(hosted(traffic.into(others), self._subject.graph))
         return Step(caption, 1.8, NodeStyle(rows=others, glow=0.5), pulses=pulses, readout=readout)
+
+    def _pin(self, row: int, vector: Floats | None = None) -> Pin:
+        """A structural formula leaves out the names by which the equations call its atoms."""
+        graph = self._subject.graph
+        return Pin(row, node_name(graph, row) if graph.molecular else "", vector)
 
     def _lit(self, glow: float = 0.0) -> NodeStyle:
         return NodeStyle(rows=np.array([self._row]), glow=glow)
@@ -163,11 +178,10 @@ def _carried_channels(gathered: Gathered) -> Ints:
     return telling_channels(np.array([term.value for term in gathered.terms]), STRIP_CHANNELS)
 
 
-def _weighed(arriving: Arcs, weights: Floats) -> Arcs:
-    means = weights.mean(axis=1)
+def _weighed(arriving: Arcs, factors: Floats) -> Arcs:
     return replace(
         arriving,
-        strength=0.7 * np.abs(means) / (np.abs(means).max(initial=0) or 1),
+        strength=0.7 * np.abs(factors) / (np.abs(factors).max(initial=0) or 1),
         vectors=None,
-        labels=tuple(f"× {mean:.3g}".replace("-", "−") for mean in means),
+        labels=tuple(f"× {factor:.3g}".replace("-", "−") for factor in factors),
     )

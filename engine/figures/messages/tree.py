@@ -9,7 +9,7 @@ import numpy as np
 from engine.figures.animation import Animation, Step
 from engine.figures.messages.computation import Stage
 from engine.figures.messages.field import Field
-from engine.figures.messages.pulses import pulses_of
+from engine.figures.messages.pulses import hosted, pulses_of
 from engine.figures.messages.subject import Subject
 from engine.figures.messages.view import View, counted
 from engine.figures.style import NodeStyle
@@ -88,4 +88,5 @@ def _step(subject: Subject, one: Round) -> Step:
     traffic = traffic_of(one.call, one.exchange, one.needed_arcs)
     receivers = counted(len(np.unique(traffic.target_rows)), "node")
     caption = f"{one.title} · {counted(len(traffic.sizes), 'message')} to {receivers}"
-    return Step(caption, 2.4, NodeStyle(rows=np.array([subject.row])), pulses=pulses_of(traffic))
+    pulses = pulses_of(hosted(traffic, subject.graph))
+    return Step(caption, 2.4, NodeStyle(rows=np.array([subject.row])), pulses=pulses)

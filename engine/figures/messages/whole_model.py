@@ -17,6 +17,7 @@ from engine.figures.messages.pulses import (
     edge_states,
     global_readings,
     holds_edge_states,
+    hosted,
     pulses_of,
 )
 from engine.figures.messages.subject import LAYERS_AT_ONCE, Subject
@@ -25,6 +26,7 @@ from engine.figures.palette import BySign
 from engine.figures.style import EdgeStyle, NodeStyle
 from engine.figures.wire import Json
 from engine.graphs.arrays import Floats, Ints
+from engine.graphs.record import Graph
 from engine.graphs.table import Categories
 from engine.models.quantities import as_array
 from engine.models.sparse import to_dense
@@ -60,6 +62,8 @@ def whole_model(subject: Subject) -> View:
         rows = np.sort(subject.nearest(_NODES_OF_A_LARGE_GRAPH))
         computation = compute(subject.predictor, graph, rows)
         note = f"The graph is large, so this follows the {len(rows)} nodes nearest {subject.name}."
+    if graph.hyperedges is not None and "hyperedges" in subject.predictor.architecture.uses:
+        note = f"{note} A hyperedge’s messages are drawn at its most central member.".strip()
     film = _film(computation, subject.first_layer)
     steps = (*film.steps, Step(subject.verdict, 1.2))
     panel = _panel(subject, computation, film)
@@ -76,7 +80,7 @@ def _film(computation: Computation, first_layer: int) -> _Film:
     tables, painter = [features, *(_outputs(stage, rows) for stage in stages)], _Painter(rows)
     steps, cues = [Step("Each node starts with its features", 1.2, painter.paint(features))], [0]
     for column, stage in enumerate(stages, start=1):
-        for step in _layer_steps(stage, painter, tables[column]):
+        for step in _layer_steps(computation.graph, stage, painter, tables[column]):
             steps.append(step)
             cues.append(column)
     return _Film(rows, stages, tables, steps, cues)
@@ -109,7 +113,7 @@ def _main_component(states: Floats) -> Floats:
     return np.clip(scores / (2 * scores.std() or 1), -1, 1)
 
 
-def _layer_steps(stage: Stage, painter: _Painter, outputs: Floats) -> Iterator[Step]:
+def _layer_steps(graph: Graph, stage: Stage, painter: _Painter, outputs: Floats) -> Iterator[Step]:
     call, update = stage.call, stage.update_of(0)
     busiest = stage.update_of(stage.busiest_slot) if call.exchanges else update
     readout, edges = global_readings(update), EdgeStyle(rows=np.empty(0, dtype=int))
@@ -118,7 +122,7 @@ def _layer_steps(stage: Stage, painter: _Painter, outputs: Floats) -> Iterator[S
         caption = f"{stage.title} · Each edge holds a state, from which its message comes"
         yield Step(caption, 1.5, painter.style, edges, readout=readout[:1])
     for index, exchange in enumerate(call.exchanges[:_ROUNDS_PLAYED]):
-        traffic = traffic_of(call, exchange)
+        traffic = hosted(traffic_of(call, exchange), graph)
         caption = f"{stage.title} · {counted(len(traffic.sizes), 'message')}"
         if call.layer.step_names:
             caption += f", {call.layer.step_names[index]}"

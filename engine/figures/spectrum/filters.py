@@ -14,13 +14,12 @@ from engine.figures.heatmaps import tick
 from engine.figures.naming import node_name
 from engine.figures.palette import HUES, BySign, class_colours
 from engine.figures.scene import Scene
-from engine.figures.spectrum.piece import Piece, View, growing_counts
+from engine.figures.spectrum.piece import FAINT_EDGES, Piece, View, growing_counts
 from engine.figures.style import EdgeStyle, NodeStyle
 from engine.graphs.arrays import Floats
 from engine.graphs.record import Graph
 from engine.spectral.approximation import approximate
 from engine.spectral.filters import Design, apply_stages
-from engine.spectral.laplacian import laplacian_of
 from engine.spectral.spectrum import Spectrum, lowest_spectrum
 from engine.tracing.filters import LearnedFilter, learned_filter
 from engine.training.predictor import Predictor
@@ -42,7 +41,7 @@ class Learned:
 def design_view(whole: Piece, row: int, design: Design, spectrum: Spectrum) -> View:
     graph, frequencies = whole.graph, np.linspace(0, 2, 201)
     impulse = np.eye(1, graph.node_count, row)[0]
-    footprints = apply_stages(design, laplacian_of(whole.adjacency), impulse)
+    footprints = apply_stages(design, whole.laplacian, impulse)
     chart = go.Figure()
     if design.aim is not None:
         dotted = {"color": QUIET, "dash": "dot"}
@@ -78,13 +77,13 @@ def learned_job(
 def learned_view(graph: Graph, run: Run, layer: int, row: int, learned: Learned) -> View:
     found, chart = learned.filter, go.Figure()
     features = run.encoding.feature_names if layer == 0 else ()
-    names = [
-        f"{features[source] if features else source} → {target}"
+    paths = [
+        (features[source] if features else f"in {source}", f" → out {target}")
         for source, target in found.channels.tolist()
     ]
-    for name, gains, colour in zip(names, found.gains, class_colours(len(names)), strict=True):
-        line = {"color": colour, "width": 3.5 if name == names[0] else 1.4}
-        chart.add_scatter(x=found.frequencies, y=gains, line=line, name=tick(name))
+    for path, gains, colour in zip(paths, found.gains, class_colours(len(paths)), strict=True):
+        line = {"color": colour, "width": 3.5 if path == paths[0] else 1.4}
+        chart.add_scatter(x=found.frequencies, y=gains, line=line, name=tick(path[0]) + path[1])
     chart.add_scatter(
         x=learned.eigenvalues,
         y=np.zeros_like(learned.eigenvalues),
@@ -98,32 +97,33 @@ def learned_view(graph: Graph, run: Run, layer: int, row: int, learned: Learned)
     )
     if graph.directed and "direction" in Predictor(run, graph).architecture.uses:
         note += " The layer follows directed edges, so the curves hold only roughly."
-    caption = f"Layer {layer + 1}, the path “{names[0]}”"
+    caption = f"Layer {layer + 1}, the path “{''.join(paths[0])}”"
     scene = _footprint_scene(graph, row, {caption: found.footprint})
     return View(scene, _over_frequencies(chart, 340), note)
 
 
 def lanczos_view(whole: Piece, row: int, power: int) -> View:
     graph = whole.graph
-    found = approximate(laplacian_of(whole.adjacency), row, power, _HIGHEST_RANK)
+    found = approximate(whole.laplacian, row, power, _HIGHEST_RANK)
+    exact_rank = min(len(found.diffused), power + 1)
     stages = {
         f"Rank {rank}: error {found.diffusion_errors[rank - 1]:.1%}": found.diffused[rank - 1]
-        for rank in growing_counts(min(len(found.diffused), power + 1))
+        for rank in growing_counts(exact_rank)
     }
-    chart = go.Figure()
+    chart, dotted = go.Figure(), {"mode": "lines+markers", "marker": {"size": 4}}
     for name, errors, colour in (
         (f"diffusion, {power} steps", found.diffusion_errors, ACCENT),
         ("the whole of S", found.matrix_errors, HUES[1]),
     ):
-        chart.add_scatter(x0=1, y=errors, name=name, line_color=colour, mode="lines+markers")
-    chart.update_xaxes(title_text="Rank", tickformat="d")
-    chart.update_yaxes(title_text="Relative error", tickformat=".0%", rangemode="tozero")
+        chart.add_scatter(x0=1, y=errors, name=name, line_color=colour, **dotted)
+    chart.layout.xaxis = {"title": "Rank", "tickformat": "d"}
+    chart.layout.yaxis = {"title": "Relative error", "tickformat": ".0%", "rangemode": "tozero"}
     note = (
         f"The Lanczos iteration from node {node_name(graph, row)} approximates S = I − L. "
-        f"Diffusion from there is exact by rank {power + 1}, often long before S as a whole is."
+        f"Diffusion from there is exact by rank {exact_rank}, often long before S as a whole is."
     )
     scene = _footprint_scene(graph, row, stages | {f"Exact, after {power} steps": found.exact})
-    return View(scene, styled(chart, 340).update_traces(marker_size=4), note)
+    return View(scene, styled(chart, 340), note)
 
 
 def _footprint_scene(graph: Graph, row: int, stages: Mapping[str, Floats]) -> Scene:
@@ -139,7 +139,8 @@ def _footprint_scene(graph: Graph, row: int, stages: Mapping[str, Floats]) -> Sc
         reached = np.abs(values) > _NEGLIGIBLE
         reached[row] = True
         nodes = NodeStyle(np.flatnonzero(reached), BySign("Response", values[reached], limit))
-        edges = EdgeStyle(np.flatnonzero(reached[graph.edges].all(axis=0)))
+        among = np.flatnonzero(reached[graph.edges].all(axis=0))
+        edges = EdgeStyle(among, opacity=FAINT_EDGES if is_wide else None)
         pin = Pin(row, f"{values[row]:.2g}".replace("-", "−"))
         steps.append(Step(caption, 0.8, nodes, edges, pins=(pin,)))
     has_focus = graph.node_count > _MOST_IN_FOCUS and not (is_wide or graph.molecular)
@@ -152,6 +153,8 @@ def _footprint_scene(graph: Graph, row: int, stages: Mapping[str, Floats]) -> Sc
 
 
 def _over_frequencies(chart: go.Figure, height: int) -> go.Figure:
-    chart.update_xaxes(title_text="Frequency λ", range=[-0.03, 2.03])
-    chart.update_yaxes(title_text="Gain", zerolinecolor=QUIET)
-    return styled(chart, height).update_traces(hovertemplate="λ = %{x:.3g}: %{y:.3g}")
+    chart.layout.xaxis = {"title": "Frequency λ", "range": [-0.03, 2.03]}
+    chart.layout.yaxis = {"title": "Gain", "zerolinecolor": QUIET}
+    for trace in chart.data:
+        trace.hovertemplate = "λ = %{x:.3g}: %{y:.3g}"
+    return styled(chart, height)

@@ -16,17 +16,19 @@ from engine.errors import UserError
 from engine.figures.palette import Colouring
 from engine.figures.predictions import label_scene
 from engine.figures.scene import Scene
-from engine.figures.style import NodeStyle
+from engine.figures.style import EdgeStyle, NodeStyle
 from engine.graphs.arrays import Floats, Ints
 from engine.graphs.record import Graph
 from engine.graphs.table import Categories
 from engine.spectral.eigenpairs import Solving
-from engine.spectral.laplacian import Kind, adjacency_of
+from engine.spectral.laplacian import Kind, adjacency_of, laplacian_of
 from engine.spectral.spectrum import Spectrum, lowest_spectrum
 from engine.training.device import choose_device
 
+FAINT_EDGES = 0.35
+"""At full strength, a large graph's edges would outshine the colours of its small nodes."""
 _MOST_NODES = 200_000
-_RINGS_UP_TO_NODES = 150
+_LARGE_FROM_NODES = 150
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,11 +62,16 @@ class Piece:
         return csgraph.connected_components(self.adjacency, directed=False)[1]
 
     @cached_property
+    def laplacian(self) -> sparse.csr_array:
+        return laplacian_of(self.adjacency)
+
+    @cached_property
     def fingerprint(self) -> bytes:
         """The same for the same matrix, as after a node has been dragged."""
         parts = (self.adjacency.indptr, self.adjacency.indices, self.adjacency.data)
         return blake2b(b"".join(part.tobytes() for part in parts)).digest()
 
+    @cached_property
     def largest(self) -> Piece:
         kept = np.flatnonzero(self.component == np.bincount(self.component).argmax())
         return Piece(self.graph, self.rows[kept], self.adjacency[kept][:, kept])
@@ -79,12 +86,14 @@ class Piece:
         """The piece in this fill or, without one, in its label's colours."""
         opacity = np.nan_to_num(self.spread(np.ones(len(self.rows))), nan=0.15)
         nodes = NodeStyle(fill=fill or label_scene(self.graph).nodes.fill, opacity=opacity)
-        return Scene(self.graph, nodes, caption=caption)
+        is_large = self.graph.node_count > _LARGE_FROM_NODES
+        edges = EdgeStyle(opacity=FAINT_EDGES if fill and is_large else None)
+        return Scene(self.graph, nodes, edges, caption=caption)
 
     @property
     def suits_rings(self) -> bool:
         """Rings would hide the fill of a large graph's small nodes."""
-        return self.graph.node_count <= _RINGS_UP_TO_NODES and not self.graph.molecular
+        return self.graph.node_count <= _LARGE_FROM_NODES and not self.graph.molecular
 
     @property
     def classes(self) -> Categories | None:

@@ -21,6 +21,7 @@ from engine.spectral.eigenpairs import TIE
 from engine.spectral.spectrum import Spectrum
 
 _MOST_POINTS = 5000
+_MOST_BOLD_EDGES = 100
 _CROWDED_FROM_NODES = 150
 """In a larger graph, a few outlying nodes tend to hold most of each low vector."""
 
@@ -113,7 +114,9 @@ def fiedler_view(piece: Piece, spectrum: Spectrum) -> View:
         f"The second eigenvector, Fiedler’s, splits the nodes by its sign. "
         f"λ₂ = {spectrum.values[1]:.3g}: the nearer to 0, the cleaner a cut can be."
     )
-    if spectrum.repeats(1) > 1 and spectrum.values[1] > 0:
+    if spectrum.values[1] == 0:
+        note += " This graph is in parts already: try the largest by itself."
+    elif spectrum.repeats(1) > 1:
         note += " It is repeated, so this cut is one of several."
     return _cut_view(piece, ByClass("Side", sides, names), styled(chart, 270), note)
 
@@ -153,7 +156,8 @@ def _cut_view(piece: Piece, groups: ByClass, chart: go.Figure, note: str) -> Vie
         f"{measure_cut(piece.adjacency, groups.codes).conductance:.2g}."
     )
     scene = piece.scene(replace(groups, codes=codes, missing="left out"), "Cut edges are lit")
-    scene = replace(scene, edges=EdgeStyle(crossing, width=2.4, glow=1.0))
+    width = 2.4 if len(crossing) <= _MOST_BOLD_EDGES else 1.0
+    scene = replace(scene, edges=EdgeStyle(crossing, width=width, glow=1.0))
     if classes and len(set(classes.codes[classes.known])) > 1:
         known = classes.known
         agreement = normalized_mutual_info_score(classes.codes[known], groups.codes[known])

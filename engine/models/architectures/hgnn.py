@@ -135,8 +135,8 @@ _CITATIONS: dict[str, Value] = {"width": 64, "dropout": 0.5, "input_dropout": 0.
 HGNN = Architecture(
     name="hgnn",
     title="HGNN",
-    rule=r"\begin{aligned} z_e &= \frac{1}{|e|} \sum_{j \in e} \frac{W h_j}{\sqrt{d_j}} \\"
-    r" h_i' &= \sigma\Big(\sum_{e \ni i} \frac{\omega_e z_e}{\sqrt{d_i}} + b\Big) \end{aligned}",
+    rule=r"\begin{aligned} y_e &= \frac{1}{|e|} \sum_{j \in e} \frac{W h_j}{\sqrt{d_j}} \\"
+    r" h_i' &= \sigma\Big(\sum_{e \ni i} \frac{\omega_e y_e}{\sqrt{d_i}} + b\Big) \end{aligned}",
     when_to_use="When things meet in groups rather than pairs. On an ordinary graph, each node "
     "with its neighbours is a group.",
     options=LayerOptions,

@@ -4,7 +4,7 @@ from engine.figures.embeddings import smoothing
 from engine.figures.embeddings.replay import gliding
 from engine.figures.scene import Scene
 from pages.widgets.embeddings.subject import Subject
-from pages.widgets.side import show_findings
+from pages.widgets.side import show_findings, steady
 from pages.widgets.switches import switch
 
 _STUDIES = {
@@ -35,5 +35,6 @@ def over_smoothing(subject: Subject, scene: Scene) -> Scene:
         "joined nodes cannot be told apart. The picture is their PCA, on one scale throughout."
     )
     summary += f" {depths[-1].remark}"
-    show_findings(smoothing.energy_chart(depths, axis), "embeddings/energy", summary, note)
+    chart = steady(smoothing.energy_chart, depths, axis)
+    show_findings(chart, "embeddings/energy", summary, note)
     return gliding(scene, subject.rows, [depth.frame for depth in depths], 1.4)

@@ -13,8 +13,9 @@ from engine.figures.embeddings.replay_in_space import replay_chart
 from engine.figures.scene import Scene, Selection
 from engine.figures.training import curves
 from engine.tracing.states import INPUT, States
+from pages.widgets.charts import show_chart
 from pages.widgets.embeddings.subject import Subject
-from pages.widgets.side import QUICK_UP_TO_NODES, awaited, show_findings
+from pages.widgets.side import QUICK_UP_TO_NODES, awaited, show_findings, steady
 from pages.widgets.switches import choice, switch
 from pages.widgets.text import plain
 
@@ -55,11 +56,12 @@ def training_replay(subject: Subject, scene: Scene) -> Scene:
         "turned to match each other."
     )
     if dimensions == 3:
-        chart = replay_chart(scene, subject.rows, frames)
-        show_findings(chart, "replay chart", "", f"{note} Drag to turn the map.")
+        chart = steady(replay_chart, scene, subject.rows, frames, recipe=frames)
+        show_chart(chart, "replay chart", height="stretch")
+        st.caption(f"{note} Drag to turn the map.")
         return scene
     run = subject.applied.run
-    chart = curves(run.history, run.settings.task, run.objective, run.best_epoch)
+    chart = steady(curves, run.history, run.settings.task, run.objective, run.best_epoch)
     show_findings(chart, "curves chart", "", f"{note} The bar under the graph goes through them.")
     return gliding(scene, subject.rows, frames, 0.9)
 
@@ -99,10 +101,6 @@ def _show_map(subject: Subject, chart: go.Figure, dimensions: int) -> None:
         subject.desk.select(Selection(tuple(ids[row] for row in subject.rows[places])))
         st.session_state[_LASSOS] = lassos + 1
 
-    st.plotly_chart(
-        chart,
-        key=key,
-        on_select=select if dimensions == 2 else "ignore",
-        selection_mode=("points", "lasso"),
-        config={"displayModeBar": False},
-    )
+    on_select = select if dimensions == 2 else "ignore"
+    modes = ("points", "lasso")
+    show_chart(chart, key, on_select=on_select, selection_mode=modes, height="stretch")

@@ -103,7 +103,8 @@ def _first_layer(subject: Subject) -> int:
         return " to ".join(dict.fromkeys([shown[0], shown[-1]]))
 
     firsts = [str(first + 1) for first in range(0, len(titles), LAYERS_AT_ONCE)]
-    return int(choice("Layers", firsts, "messages/layers", format_func=span)) - 1
+    first = choice("Layers", firsts, "messages/layers", None, span, label_visibility="collapsed")
+    return int(first) - 1
 
 
 def _copy(subject: Subject) -> int:
@@ -112,7 +113,13 @@ def _copy(subject: Subject) -> int:
         return 0
     # Each node has copies of its own, so a name would say nothing of the next node's.
     places = [str(place + 1) for place in range(len(names))]
-    chosen = choice("Copy", places, "messages/copy", format_func=lambda one: names[int(one) - 1])
+    chosen = choice(
+        "Copy",
+        places,
+        "messages/copy",
+        format_func=lambda one: f"The copy {names[int(one) - 1]}",
+        label_visibility="collapsed",
+    )
     return int(chosen) - 1
 
 

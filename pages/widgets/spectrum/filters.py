@@ -5,6 +5,7 @@ from typing import get_args
 import streamlit as st
 
 from engine.errors import UserError
+from engine.figures.excerpt import too_large
 from engine.figures.spectrum.filters import design_view, lanczos_view, learned_job, learned_view
 from engine.figures.spectrum.piece import Piece, View
 from engine.spectral import filters
@@ -68,7 +69,9 @@ def _learned(desk: Desk, row: int) -> View:
             "the Train page to see the filter that it learns."
         )
     layer = numbered("Layer", int(run.settings.options["depth"]), "spectrum/layer")
-    label = "Reading the filter…" if graph.node_count > QUICK_UP_TO_NODES else None
+    is_local = desk.applied is not None and desk.applied.predictor.reach is not None
+    is_quick = not too_large(graph) if is_local else graph.node_count <= QUICK_UP_TO_NODES
+    label = None if is_quick else "Reading the filter…"
     recipe = (desk.applied, desk.member, layer, row)
     learned = awaited(desk, recipe, label, learned_job, run, graph, layer, row)
     return learned_view(graph, run, layer, row, learned)

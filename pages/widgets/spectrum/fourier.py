@@ -9,6 +9,7 @@ from engine.figures.spectrum.piece import Piece, View
 from engine.graphs.arrays import Floats
 from engine.graphs.record import Graph
 from engine.workspace.desk import Desk
+from pages.widgets.side import steady
 from pages.widgets.spectrum.solving import chosen_kind, solved
 from pages.widgets.switches import choice, counter
 
@@ -22,7 +23,8 @@ def fourier(desk: Desk, whole: Piece) -> View:
     most = len(spectrum.values)
     usual = min(max(most // 5, 2), 32) if spectrum.is_complete else most
     count = counter("Frequencies", 1, most, usual, "spectrum/frequencies")
-    return fourier_view(piece, spectrum, signal, count)
+    recipe = (piece, spectrum, signal.tobytes(), count)
+    return steady(fourier_view, piece, spectrum, signal, count, recipe=recipe)
 
 
 def is_painting() -> bool:

@@ -41,7 +41,7 @@ def _chosen_piece(whole: Piece) -> Piece:
     crowded = len(sizes) > _FEW_COMPONENTS and 2 * sizes.max() > sizes.sum()
     usual = "The largest" if crowded else "All"
     chosen = switch("Part", ("All", "The largest"), "spectrum/part", True, usual)
-    return whole if chosen == "All" else whole.largest()
+    return whole if chosen == "All" else whole.largest
 
 
 def _chosen_count(size: int) -> int:

@@ -21,9 +21,13 @@ from engine.figures.messages.walks import walks_view
 from engine.figures.messages.whole_model import whole_model
 from engine.figures.payload import scene_payload
 from engine.figures.scene import Scene
+from engine.graphs.datasets import load_dataset
+from engine.graphs.layout import with_positions
 from engine.graphs.record import Part
+from engine.tracing.trace import trace_node
 from engine.training.predictor import Predictor
 from engine.training.sampling import SAMPLERS
+from engine.training.target import Target
 from tests.figures.messages.rebuilding import as_sent
 from tests.models.cases import busiest_node, every_model, predictor_of
 from tests.samples import dense_adjacency, quick_run, random_collection, random_graph
@@ -73,6 +77,16 @@ def test_the_story_goes_hop_by_hop_and_then_through_each_layers_phases():
     phases = [cue["phase"] for cue in view.panel["cues"] if cue["sheet"] == 1]
     assert phases == ["transform", "gather", "weigh", "aggregate", "update"]
     assert view.panel["sheets"][view.panel["cues"][-1]["sheet"]]["title"] == "Answer"
+
+
+def test_the_graph_shows_the_weights_of_the_head_that_its_caption_names():
+    subject = subject_of("gat")
+    step = next(one for one in one_node(subject).animation.steps if "Weigh" in one.caption)
+    layer = trace_node(subject.predictor, Target(subject.node)).layers[0]
+    head, heads = int(step.caption.split()[-1]) - 1, len(layer.messages[0].coefficients)
+    assert np.abs(layer.output).reshape(heads, -1).max(axis=1).argmax() == head
+    expected = [f"× {message.coefficients[head]:.3g}" for message in layer.messages]
+    assert sorted(step.flow.labels) == sorted(expected)
 
 
 @pytest.mark.parametrize(
@@ -151,6 +165,17 @@ def test_short_and_long_scales_add_up_to_the_layers_result(model):
         parts = [row["vector"] for row in page["rows"] if row["look"] != "total"]
         assert len(parts) == 7
         np.testing.assert_allclose(np.sum(parts, axis=0), page["rows"][-1]["vector"], atol=1e-5)
+
+
+def test_a_hypergraphs_messages_travel_between_members_of_one_hyperedge():
+    graph = with_positions(load_dataset("southern-women"))
+    subject = Subject(Predictor(quick_run(graph, "hgnn", epochs=1)), graph.node_ids[0])
+    steps = whole_model(subject).animation.steps
+    members, owners = graph.hyperedges.incidence
+    together = {tuple(members[pair]) for pair in np.argwhere(owners[:, None] == owners)}
+    for step in steps[1:3]:
+        assert len(step.pulses.sources) == len(members)
+        assert set(zip(step.pulses.sources, step.pulses.targets, strict=True)) <= together
 
 
 def test_sagpools_nodes_drop_out_lowest_score_first():
