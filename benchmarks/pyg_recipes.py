@@ -81,10 +81,10 @@ def node_data(graph: Graph, split: np.ndarray, device: str) -> Data:
 def citation_epoch(data: Data, model: str, recipe: Recipe) -> Work:
     """One step with the papers' settings, then the training and validation accuracy."""
     best, inputs, classes = recipe == "best", data.num_features, int(data.y.max()) + 1
-    features, adjacency = data.x.to_sparse_csr() if best else data.x, data.edge_index
+    features, adjacency = _compact(data.x.to_sparse_csr()) if best else data.x, data.edge_index
     if model == "gcn":
-        network, rate = _gcn(inputs, 16, classes, (0.5, 0.5), cached=best), 0.01
-        adjacency = to_torch_csr_tensor(adjacency) if best else adjacency
+        network, rate = _gcn(inputs, 16, classes, (0.5, 0.5), normalize=not best), 0.01
+        adjacency = _normalised_csr(data) if best else adjacency
     else:
         shared = {"dropout": 0.6, "add_self_loops": not best}
         first, second = GATConv(inputs, 8, 8, **shared), GATConv(64, classes, **shared)
@@ -103,10 +103,9 @@ def citation_epoch(data: Data, model: str, recipe: Recipe) -> Work:
 
 
 def large_step(data: Data, width: int, dropout: float, recipe: Recipe) -> Work:
-    best, adjacency = recipe == "best", data.edge_index
-    network = _gcn(data.num_features, width, int(data.y.max()) + 1, (0, dropout), cached=best)
-    if best:
-        adjacency = to_torch_csr_tensor(adjacency, size=data.num_nodes)
+    best, classes = recipe == "best", int(data.y.max()) + 1
+    network = _gcn(data.num_features, width, classes, (0, dropout), normalize=not best)
+    adjacency = _normalised_csr(data) if best else data.edge_index
     return _node_step(network, data, data.x, adjacency, 0.01, best)
 
 
@@ -162,6 +161,16 @@ def _gcn(
 ) -> TwoLayers:
     first, second = GCNConv(inputs, width, **choices), GCNConv(width, classes, **choices)
     return TwoLayers(first, nn.ReLU(), second, dropouts)
+
+
+def _normalised_csr(data: Data) -> Tensor:
+    return _compact(gcn_norm(to_torch_csr_tensor(data.edge_index, size=data.num_nodes))[0])
+
+
+def _compact(matrix: Tensor) -> Tensor:
+    """With the 32-bit indices to which torch would otherwise convert it for each product."""
+    indices = (matrix.crow_indices().int(), matrix.col_indices().int())
+    return torch.sparse_csr_tensor(*indices, matrix.values(), matrix.shape)
 
 
 def _node_step(

@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import cycle, islice
 
 import numpy as np
 import torch
@@ -23,7 +24,7 @@ from engine.explain.result import Question
 from engine.graphs.datasets import load_dataset
 from engine.graphs.record import Graph, Part
 from engine.graphs.table import Categories, Table, Vectors
-from engine.training.device import choose_device, fix_randomness, within_memory
+from engine.training.device import ALL_THREADS, choose_device, fix_randomness, within_memory
 from engine.training.loop import take_steps
 from engine.training.optimisers import choose_optimiser
 from engine.training.options import TrainingOptions
@@ -36,9 +37,9 @@ from engine.training.target import Target
 from engine.training.task import TASKS
 from engine.training.train import train
 
-ROUNDS, LARGE_ROUNDS = 5, 3
+ROUNDS, LARGE_ROUNDS = 6, 3
 CORA_EPOCHS, PYG_EPOCHS, GIN_EPOCHS = 200, 10, 10
-NODES, NODES_FOR_THE_EXAMPLE = 20, 2
+NODES = 20
 LARGE_NODES, LARGE_EDGES, LARGE_FEATURES, LARGE_WIDTH, LARGE_CLASSES = (
     170_000,
     1_200_000,
@@ -48,21 +49,23 @@ LARGE_NODES, LARGE_EDGES, LARGE_FEATURES, LARGE_WIDTH, LARGE_CLASSES = (
 )
 _RECIPES: tuple[Recipe, ...] = ("example", "best")
 _METHOD = f"""\
-The three take turns for {ROUNDS} rounds ({LARGE_ROUNDS} in the last row), with the same sizes of \
-model and the same thread count, which is the one that Hopscope chooses: all cores in the last \
-row, and one in the others. Figures are medians of the wall-clock time.
+`python -m benchmarks.speed` prints this table. The three take turns for {ROUNDS} rounds \
+({LARGE_ROUNDS} on the large graph) with the same sizes of model, and figures are medians of the \
+wall-clock time. On the large graph all use every core. Elsewhere Hopscope uses one thread, while \
+PyG alternates between one and all, and gets the better of the two.
 
 - **Epochs.** Hopscope's figure is a whole `train` call with its defaults and no early stop \
 ({CORA_EPOCHS} epochs on Cora, {GIN_EPOCHS} on Mutagenicity), divided by the epochs, so it \
 includes encoding, snapshots and final scores. PyG's is warm epochs alone. Both score the same \
 training and validation items after each epoch. The example has dense features and an edge list. \
-PyG at its best has fused Adam and CSR features, with dropout on the non-zeros alone; for GCN a \
-CSR adjacency and cached normalisation; for GAT self-loops added once; and for GIN its scoring \
-batches collated once. Both sides shuffle the training graphs into new batches in each epoch.
+PyG at its best has fused Adam and CSR features with 32-bit indices, with dropout on the \
+non-zeros alone; for GCN a CSR adjacency, normalised once; for GAT self-loops added once; and for \
+GIN its scoring batches collated once. Both sides shuffle the training graphs into new batches in \
+each epoch.
 - **Explanations** are of the same GCN weights, by edges and features, as the mean over {NODES} \
 random nodes. Hopscope's is a whole `explain` call with its playback frames, and its integrated \
 gradients take 50 steps on each of two paths, where PyG's take one path. The example runs on the \
-whole graph, where all nodes cost the same, so it gets {NODES_FOR_THE_EXAMPLE} of them. PyG at \
+whole graph, where all nodes cost the same, so it gets one of them. PyG at \
 its best has frozen weights, a two-hop subgraph and the whole graph's normalisation worked out \
 beforehand.
 - **The large graph** is random, with {LARGE_FEATURES} features, width {LARGE_WIDTH} and \
@@ -131,7 +134,7 @@ def large_gcn_step(device: str = "cpu") -> Row:
     graph = _large_graph()
     steps = [(_large_step(graph, recipe, device), 1) for recipe in contestants]
     work = f"GCN step, {LARGE_NODES:,} nodes and {LARGE_EDGES / 1e6:g} million edges"
-    return Row(work, _in_turn(steps, device, LARGE_ROUNDS), (5, 1.5), peaks)
+    return Row(work, _in_turn(steps, device, LARGE_ROUNDS, [ALL_THREADS]), (5, 1.5), peaks)
 
 
 ROWS = (gcn_epoch, gat_epoch, gnnexplainer, integrated_gradients, gin_epoch, large_gcn_step)
@@ -153,13 +156,26 @@ def section(device: str = "cpu", rows: Sequence[Callable[[str], Row]] = ROWS) ->
 
 
 def _in_turn(
-    contestants: Sequence[tuple[Work, int]], device: str, rounds: int = ROUNDS
+    contestants: Sequence[tuple[Work, int]],
+    device: str,
+    rounds: int = ROUNDS,
+    thread_counts: Sequence[int] = (1, ALL_THREADS),
 ) -> tuple[float, ...]:
-    """Seconds for one unit, given each work and the units that it does. Round 0 only warms up."""
-    times = [
-        [_seconds(work, device) / units for work, units in contestants] for _ in range(rounds + 1)
-    ]
-    return tuple(map(statistics.median, zip(*times[1:], strict=True)))
+    """Seconds for one unit, given each work and the units that it does. Ours comes first."""
+
+    def one_round(threads: int) -> list[float]:
+        seconds = []
+        for work, units in contestants:
+            # Hopscope sets its own count again.
+            torch.set_num_threads(threads)
+            seconds.append(_seconds(work, device) / units)
+        return seconds
+
+    one_round(thread_counts[-1])
+    ours, *peers = zip(*map(one_round, islice(cycle(thread_counts), rounds)), strict=True)
+    step = len(thread_counts)
+    fastest = (min(statistics.median(one[first::step]) for first in range(step)) for one in peers)
+    return statistics.median(ours), *fastest
 
 
 def _seconds(work: Work, device: str) -> float:
@@ -196,9 +212,7 @@ def _explanation(method: str, device: str) -> tuple[float, ...]:
     questions = [Question(Target(graph.node_ids[node]), method) for node in nodes]
     example, best = (pyg_recipes.explainer(run, data, method, recipe) for recipe in _RECIPES)
     ours = _each(partial(explain, predictor), questions)
-    return _in_turn(
-        [ours, _each(example, nodes[:NODES_FOR_THE_EXAMPLE]), _each(best, nodes)], device
-    )
+    return _in_turn([ours, _each(example, nodes[:1]), _each(best, nodes)], device)
 
 
 def _large_graph() -> Graph:

@@ -1,3 +1,4 @@
+import gc
 import os
 from contextlib import closing
 from multiprocessing import spawn
@@ -12,6 +13,11 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
+
+
+def pytest_collection_finish():
+    """Each full garbage collection would otherwise spend half a second on the imported modules."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)

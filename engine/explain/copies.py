@@ -21,8 +21,9 @@ _GLOBAL_MODEL_SHARE = 8
 
 
 class Copier:
-    def __init__(self, predictor: Predictor, field: ReceptiveField, network: nn.Module) -> None:
-        self._field, self._network, self._item = field, network, predictor.task.item
+    def __init__(self, predictor: Predictor, field: ReceptiveField) -> None:
+        self._predictor, self._field, self._item = predictor, field, predictor.task.item
+        self._network = network = predictor.shared_network
         stack = stack_of(network)
         self._stays_fast = stack is not None and all(
             block.layer.scales_on_fast_path for block in stack.blocks
@@ -36,11 +37,19 @@ class Copier:
         # A graph inside a node is found by the node's record row, which copies would share.
         alone = "inner graphs" in predictor.architecture.uses
         self.at_once = 1 if alone else max(1, min(_MOST_COPIES, _PARTS_AT_ONCE // size))
+        self.can_replay = self._stays_fast and self.at_once > 1
+        """Whether a scaled pass is small, and runs the same kernels whatever the scales are."""
         self.own_edge: int | None = None
         """The record row of the edge whose label is predicted."""
         if self._item == "edge" and not isinstance(network, LinkNetwork):
             joins = (graph.edge_index == field.anchors[:, None]).all(dim=0)
             self.own_edge = int(graph.edge_rows[joins].min())
+
+    def own_network(self) -> nn.Module:
+        """A copy to hook into, through which all later passes go. Most methods need none."""
+        if self._network is self._predictor.shared_network:
+            self._network = self._predictor.network()
+        return self._network
 
     def union(self, count: int) -> GraphTensors:
         if count not in self._unions:
@@ -52,7 +61,7 @@ class Copier:
 
     def read(self, features: Features, union: GraphTensors) -> Tensor:
         """The target's raw outputs in each copy."""
-        outputs = self._network(features, union)
+        outputs = (self.own_network() if union.plain else self._network)(features, union)
         if self._item == "graph":
             return outputs
         if self._item == "node":

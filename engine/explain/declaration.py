@@ -1,6 +1,6 @@
 """How an explainer declares itself."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
@@ -70,6 +70,8 @@ class Explainer(Generic[MethodOptions]):
     """What it scores itself, by default. Empty if it explains a class, and not a target."""
     seeded: bool = False
     """Whether another seed can give other scores."""
+    run_seeds: Callable[[Probe, MethodOptions, Sequence[int], Report], list[Scores]] | None = None
+    """The final scores for each of several seeds, where that is quicker than a `run` for each."""
     slow: bool = False
     """Whether one explanation commonly takes several seconds."""
     own_refusal: Callable[[Predictor], str | None] = lambda predictor: None

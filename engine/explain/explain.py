@@ -1,5 +1,6 @@
 """Runs an explainer on one prediction, and names its scores."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +8,8 @@ import torch
 from torch import Tensor
 
 from engine.errors import UserError
-from engine.explain.declaration import EXPLAINERS, Report, Scores, Step
+from engine.explain.declaration import EXPLAINERS, Findings, Report, Scores, Step
+from engine.explain.parts import stage
 from engine.explain.probe import Probe
 from engine.explain.result import Explanation, Frame, Question, Scored
 from engine.explain.targets import sample_targets
@@ -28,6 +30,32 @@ def explain(predictor: Predictor, question: Question, report: Report | None = No
     fix_randomness(question.seed, predictor.graph)
     probe = Probe(predictor, question if explainer.scored else _with_target(predictor, question))
     findings = explainer.run(probe, options, report)
+    return _named(probe, question, findings, report)
+
+
+@within_memory()
+def explain_with_seeds(
+    predictor: Predictor, question: Question, seeds: Sequence[int], report: Report
+) -> list[Explanation]:
+    """A question that `explain` has answered, again with each seed. Playback may be left out."""
+    explainer, asked = EXPLAINERS[question.method], [replace(question, seed=one) for one in seeds]
+    if explainer.run_seeds is None:
+        return [
+            explain(predictor, one, stage(report, done, done + 1, len(asked)))
+            for done, one in enumerate(asked)
+        ]
+    fix_randomness(question.seed, predictor.graph)
+    probe, options = Probe(predictor, question), explainer.options().updated(dict(question.options))
+    return [
+        _named(probe, one, Findings([Step(f"Seed {one.seed}", scores)]), report)
+        for one, scores in zip(
+            asked, explainer.run_seeds(probe, options, seeds, report), strict=True
+        )
+    ]
+
+
+def _named(probe: Probe, question: Question, findings: Findings, report: Report) -> Explanation:
+    predictor, explainer = probe.predictor, EXPLAINERS[question.method]
     scores = findings.steps[-1].scores
     frames = tuple(_frame(probe, step, scores) for step in findings.steps)
     final = frames[-1]

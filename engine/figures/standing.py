@@ -2,7 +2,7 @@
 
 from engine.figures.tables import METRIC_TITLES, say_score
 from engine.graphs.record import Part
-from engine.training.metrics import LOWER_IS_BETTER
+from engine.training.metrics import ranked_baselines, unbeaten_baselines
 from engine.training.run import Run
 
 _FEW_TEST_ITEMS = 30
@@ -15,12 +15,8 @@ def against_baselines(run: Run) -> str:
     title = METRIC_TITLES[metric]
     sentence = f"Test {title if title.isupper() else title[0].lower() + title[1:]} "
     sentence += say_score(metric, score)
-    sign = -1 if metric in LOWER_IS_BETTER else 1
-    rivals = [baseline for baseline in run.baselines if metric in baseline.test]
-    if rivals:
-        best = max(rivals, key=lambda baseline: sign * baseline.test[metric])
-        ahead = sign * score > sign * best.test[metric]
-        standing = "ahead of" if ahead else "no better than"
+    if rivals := ranked_baselines(run):
+        best, standing = rivals[0], "no better than" if unbeaten_baselines(run) else "ahead of"
         sentence += (
             f", {standing} the best baseline ({best.name}, {say_score(metric, best.test[metric])})"
         )

@@ -50,6 +50,8 @@ def is_lookup(architecture: Architecture[Any]) -> bool:
 def outputs_and_penalty(
     network: nn.Module, features: Features, graph: GraphTensors
 ) -> tuple[Tensor, Tensor | float]:
-    if network.training and isinstance(network, Penalised):
+    # Matching a protocol is slow, and this runs in every step.
+    if network.training and hasattr(network, "forward_with_penalty"):
+        assert isinstance(network, Penalised)
         return network.forward_with_penalty(features, graph)
     return network(features, graph), 0.0

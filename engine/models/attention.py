@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from engine.models.layer import Layer
 from engine.models.quantities import Quantity, mapped
@@ -78,9 +79,20 @@ def attend(
 
 
 def score_heads(vectors: Tensor, attention: Tensor) -> Tensor:
-    """Each head's aᵀv, from (rows, heads × width) and PyG's (1, heads, width), as one product."""
+    """Each head's aᵀv as one product, from (rows, heads × width) and (kinds, heads, width).
+
+    Gives (rows, kinds × heads). PyG's attention vectors are of one kind.
+    """
     own_head = torch.eye(attention.shape[1], device=attention.device)
-    return vectors @ (attention[0].unsqueeze(-1) * own_head.unsqueeze(1)).flatten(0, 1)
+    by_head = (attention.unsqueeze(2) * own_head.unsqueeze(2)).flatten(2).flatten(0, 1)
+    return functional.linear(vectors, by_head)
+
+
+def rows_at(table: Tensor, rows: Tensor) -> Tensor:
+    """table[rows]. torch picks single numbers several times faster than rows of one number."""
+    if table.shape[1] == 1:
+        return table.flatten().index_select(0, rows).unsqueeze(1)
+    return table.contiguous().index_select(0, rows)
 
 
 def query_key_products(arcs: Pattern, queries: Tensor, keys: Tensor) -> Tensor:
@@ -91,19 +103,20 @@ def query_key_products(arcs: Pattern, queries: Tensor, keys: Tensor) -> Tensor:
 def _over_siblings(arcs: Pattern, values: Tensor, reduction: str) -> Tensor:
     """For each arc, the reduction over all arcs that share its target."""
     reduced = torch.segment_reduce(values, reduction, offsets=arcs.offsets, unsafe=True)
-    return reduced.index_select(0, arcs.rows)
+    return rows_at(reduced, arcs.rows)
 
 
 def _sum_at_rows(arcs: Pattern, weights: Tensor, values: Tensor) -> Tensor:
-    heads = weights.shape[1]
-    flat = weights.detach().t().flatten(), values.detach().flatten(0, 1)
-    by_head = arcs.for_heads(heads).multiply(*flat)
-    return by_head.unflatten(0, (heads, -1)).transpose(0, 1).contiguous()
+    weights, heads = weights.detach().flatten(), weights.shape[1]
+    if heads > 1:
+        arcs, order = arcs.for_heads(heads)
+        weights = weights.index_select(0, order)
+    return arcs.multiply(weights, values.detach().flatten(0, 1)).unflatten(0, (-1, heads))
 
 
 def _sum_at_columns(arcs: Pattern, weights: Tensor, values: Tensor) -> Tensor:
     transpose, order = arcs.transposed
-    return _sum_at_rows(transpose, weights.index_select(0, order), values)
+    return _sum_at_rows(transpose, rows_at(weights, order), values)
 
 
 class _Softmax(torch.autograd.Function):
@@ -118,7 +131,8 @@ class _Softmax(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[None, Tensor]:
         (weights,) = ctx.saved_tensors
-        return None, weights * (gradient - _over_siblings(ctx.arcs, weights * gradient, "sum"))
+        weighted = weights * gradient
+        return None, weighted.addcmul_(weights, _over_siblings(ctx.arcs, weighted, "sum"), value=-1)
 
 
 class _WeightedSum(torch.autograd.Function):

@@ -35,7 +35,7 @@ def ranked(scores: Tensor, graph: GraphTensors) -> tuple[Tensor, Grouping]:
 
 def places(members: Grouping) -> Tensor:
     """For items in their grouped order, each one's position within its group."""
-    starts = members.offsets[:-1].repeat_interleave(members.counts)
+    starts = members.offsets.index_select(0, members.groups)
     return torch.arange(len(starts), device=starts.device) - starts
 
 

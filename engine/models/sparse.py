@@ -9,9 +9,13 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch_geometric.index import index2ptr
+from torch_geometric.nn import Linear
 
 from engine.models.memory import require_room
 
+SPARSE_FROM_WIDTH = 64
+"""Fewer features than this are always kept dense."""
 _PIECE_NUMBERS = 2**17
 # Up to these sizes the calls cost more than the arithmetic, so torch's own backward passes win.
 _FEW_CELLS = 2**14
@@ -25,12 +29,13 @@ class Pattern:
     shape: tuple[int, int]
     rows: Tensor
     columns: Tensor
-    _by_heads: dict[int, Pattern] = field(default_factory=dict, init=False, repr=False)
+    _by_heads: dict[int, tuple[Pattern, Tensor]] = field(
+        default_factory=dict, init=False, repr=False
+    )
 
     @cached_property
     def offsets(self) -> Tensor:
-        starts = torch.arange(self.shape[0] + 1, device=self.rows.device)
-        return torch.searchsorted(self.rows, starts)
+        return index2ptr(self.rows, self.shape[0])
 
     @cached_property
     def cells(self) -> Tensor:
@@ -44,14 +49,19 @@ class Pattern:
         rows = self.rows.index_select(0, order)
         return Pattern((self.shape[1], self.shape[0]), columns, rows), order
 
-    def for_heads(self, heads: int) -> Pattern:
-        """One copy for each head, one below another; each reads its own of interleaved columns."""
+    def for_heads(self, heads: int) -> tuple[Pattern, Tensor]:
+        """One copy for each head, interleaved, and its order of values given as (entries, heads).
+
+        It maps (columns, heads, width) to (rows, heads, width), with neither transposed.
+        """
         if heads not in self._by_heads:
-            height, width = self.shape
-            head = torch.arange(heads, device=self.rows.device).unsqueeze(1)
-            rows, columns = head * height + self.rows, self.columns * heads + head
-            shape = (heads * height, heads * width)
-            self._by_heads[heads] = Pattern(shape, rows.flatten(), columns.flatten())
+            head = torch.arange(heads, device=self.rows.device)
+            rows, columns = (
+                (one.unsqueeze(1) * heads + head).flatten() for one in (self.rows, self.columns)
+            )
+            rows, order = rows.sort(stable=True)
+            shape = (heads * self.shape[0], heads * self.shape[1])
+            self._by_heads[heads] = Pattern(shape, rows, columns.index_select(0, order)), order
         return self._by_heads[heads]
 
     def multiply(self, values: Tensor, dense: Tensor) -> Tensor:
@@ -218,6 +228,17 @@ def project(features: Features, linear: nn.Module) -> Tensor:
     return product + linear.bias if isinstance(linear.bias, Tensor) else product
 
 
+def store_for_sparse_input(network: nn.Module, feature_count: int) -> None:
+    """Hold the input layers' weights column by column, which spares `project` a copy each pass."""
+    if feature_count < SPARSE_FROM_WIDTH:
+        return
+    for module in network.modules():
+        if isinstance(module, nn.Linear | Linear) and module.weight.data.shape[1:] == (
+            feature_count,
+        ):
+            module.weight.data = module.weight.data.t().contiguous().t()
+
+
 def drop(values: Tensor, rate: float, training: bool) -> Tensor:
     """Dropout. Random numbers are its main cost on a CPU, so each draw decides four values."""
     if not training or rate == 0:
@@ -225,7 +246,8 @@ def drop(values: Tensor, rate: float, training: bool) -> Tensor:
     count = values.numel()
     draws = values.new_empty(-(-count // 4), dtype=torch.int64).random_(-(2**63), None)
     uniform = draws.view(torch.int16)[:count].view(values.shape).to(values.dtype)
-    return values * uniform.ge_((rate - 0.5) * 2**16).div_(1 - rate)
+    kept = uniform.ge_((rate - 0.5) * 2**16).div_(1 - rate)
+    return values * kept if values.requires_grad else kept.mul_(values)
 
 
 def drop_features(features: Features, rate: float, training: bool) -> Features:

@@ -120,14 +120,16 @@ class Stack(nn.Module):
         self.head = nn.Linear(read_width, sizes.outputs) if has_head else None
 
     def forward(self, features: Features, graph: GraphTensors) -> Tensor:
-        states = self.node_states(features, graph)
+        read = self.node_states(features, graph)
         if self.per_graph:
-            states = read_out(states, graph, self.options.readout)
+            read = [read_out(states, graph, self.options.readout) for states in read]
+        states = torch.cat(read, dim=1) if len(read) > 1 else read[0]
         if self.head is None:
             return states
         return self.head(drop(states, self.options.dropout, self.training))
 
-    def node_states(self, features: Features, graph: GraphTensors) -> Tensor:
+    def node_states(self, features: Features, graph: GraphTensors) -> list[Tensor]:
+        """Those of each layer that the output is read from."""
         node_count = graph.node_count
         if self.master_node:
             features, graph = append_zero_rows(features, graph.graph_count), graph.with_master
@@ -135,8 +137,8 @@ class Stack(nn.Module):
         for block in self.blocks:
             features = block(features, graph)
             history.append(features)
-        states = torch.cat(history, dim=1) if self.options.head == "all" else history[-1]
-        return states[:node_count] if self.master_node else states
+        read = history if self.options.head == "all" else history[-1:]
+        return [states[:node_count] for states in read] if self.master_node else read
 
 
 def _shortcut(in_width: int, out_width: int, first: bool) -> nn.Module:

@@ -26,13 +26,19 @@ class Grouping:
     """Items sorted into numbered groups, each group's items in their first order."""
 
     order: Tensor
-    offsets: Tensor
+    groups: Tensor
+    """The group of each item, in that order."""
+    group_count: int
 
     @classmethod
     def by(cls, group_of_item: Tensor, group_count: int) -> Grouping:
         groups, order = group_of_item.sort(stable=True)
-        starts = torch.arange(group_count + 1, device=groups.device)
-        return cls(order, torch.searchsorted(groups, starts))
+        return cls(order, groups, group_count)
+
+    @cached_property
+    def offsets(self) -> Tensor:
+        starts = torch.arange(self.group_count + 1, device=self.groups.device)
+        return torch.searchsorted(self.groups, starts)
 
     @cached_property
     def counts(self) -> Tensor:
@@ -149,8 +155,8 @@ class GraphTensors:
     @cached_property
     def pattern(self) -> Pattern:
         """The arcs in the order of `arcs_in`: `rows` are the targets, and `columns` the sources."""
-        source, target = (ends.index_select(0, self.arcs_in.order) for ends in self.edge_index)
-        return Pattern((self.node_count, self.node_count), target, source)
+        source = self.edge_index[0].index_select(0, self.arcs_in.order)
+        return Pattern((self.node_count, self.node_count), self.arcs_in.groups, source)
 
     @cached_property
     def normalised_weight(self) -> Tensor:

@@ -10,7 +10,7 @@ from engine.errors import UserError
 from engine.graphs.record import Graph
 
 _THREADED_FROM_NODES = 50_000
-_ALL_THREADS = torch.get_num_threads()
+ALL_THREADS = torch.get_num_threads()
 _REUSED_BYTES = 30 * 1024**2
 
 
@@ -50,6 +50,9 @@ def within_memory() -> Iterator[None]:
 
 def fix_randomness(seed: int, graph: Graph) -> None:
     """Seed the process. The thread count changes rounding, so the graph alone decides it."""
-    torch.manual_seed(seed)
+    # `torch.manual_seed` also formats a traceback for each kind of card that has not started.
+    torch.default_generator.manual_seed(seed)
+    if torch.cuda.is_available():
+        torch.cuda.manual_seed_all(seed)
     is_large = graph.members is None and graph.node_count >= _THREADED_FROM_NODES
-    torch.set_num_threads(_ALL_THREADS if is_large else 1)
+    torch.set_num_threads(ALL_THREADS if is_large else 1)

@@ -14,12 +14,11 @@ from torch import Tensor
 from engine.graphs.arrays import Bools, Ints
 from engine.graphs.encoding import Encoding, outer_rows
 from engine.graphs.record import Graph
-from engine.models.sparse import Features, SparseMatrix, take_rows
+from engine.models.sparse import SPARSE_FROM_WIDTH, Features, SparseMatrix, take_rows
 from engine.models.tensors import GraphTensors
 from engine.training.options import DataOptions
 
 _DENSE_FROM_SHARE = 0.1
-_SPARSE_FROM_WIDTH = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +80,7 @@ def to_tensor(array: NDArray[Any], device: torch.device) -> Tensor:
 
 def _features(matrix: sparse.csr_array, device: torch.device) -> Features:
     rows, width = matrix.shape
-    if width < _SPARSE_FROM_WIDTH or matrix.nnz > _DENSE_FROM_SHARE * rows * width:
+    if width < SPARSE_FROM_WIDTH or matrix.nnz > _DENSE_FROM_SHARE * rows * width:
         return to_tensor(matrix.toarray(), device)
     entries = matrix.tocoo()
     row, column, value = (to_tensor(part, device) for part in (*entries.coords, entries.data))

@@ -71,7 +71,7 @@ def fit(
 
 def take_steps(network: nn.Module, experiment: Experiment, optimiser: Optimiser) -> list[Tensor]:
     """Those of one epoch. Gives their losses."""
-    network.train()
+    _set_mode(network, training=True)
     losses = []
     for loss in experiment.losses(network):
         optimiser.zero_grad()
@@ -102,10 +102,18 @@ def _run_epoch(
     network: nn.Module, live: Weights, experiment: Experiment, optimiser: Optimiser
 ) -> _Unread:
     losses = take_steps(network, experiment, optimiser)
-    network.eval()
+    _set_mode(network, training=False)
     with torch.no_grad():
         evaluation = experiment.evaluate(network)
     return _Unread(losses, evaluation, {name: value.clone() for name, value in live.items()})
+
+
+def _set_mode(module: nn.Module, training: bool) -> None:
+    """What `Module.train` does, without the checks that take a tenth of a small epoch."""
+    vars(module)["training"] = training
+    for child in module._modules.values():
+        if child is not None:
+            _set_mode(child, training)
 
 
 def _rank(

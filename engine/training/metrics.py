@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from engine.graphs.arrays import Floats, Ints
-from engine.training.run import Objective, Scores
+from engine.training.run import Baseline, Objective, Run, Scores
 
 LOWER_IS_BETTER = frozenset({"rmse", "mae"})
 
@@ -38,15 +38,25 @@ def score(objective: Objective, predictions: Floats, truth: Ints | Floats) -> Sc
             "rmse": float(metrics.root_mean_squared_error(truth, predictions)),
             "mae": float(metrics.mean_absolute_error(truth, predictions)),
         }
-    chosen = predictions.argmax(axis=1) if objective.kind == "classes" else predictions > 0.5
-    macro, micro = (
-        float(metrics.f1_score(truth, chosen, average=average, zero_division=0))
-        for average in ("macro", "micro")
-    )
-    accuracy = float(np.mean(chosen == truth))
     if objective.kind == "classes":
-        return {"accuracy": accuracy, "macro_f1": macro, "micro_f1": micro}
-    return {"micro_f1": micro, "macro_f1": macro, "accuracy": accuracy}
+        chosen, count = predictions.argmax(axis=1), predictions.shape[1]
+        hits = np.bincount(chosen[chosen == truth], minlength=count)
+        sizes = np.bincount(np.concatenate([chosen, truth]).astype(np.int64), minlength=count)
+        # A class that is neither present nor predicted has no F1.
+        macro, micro = _f1_scores(hits[sizes > 0], sizes[sizes > 0])
+        return {"accuracy": float(np.mean(chosen == truth)), "macro_f1": macro, "micro_f1": micro}
+    chosen, held = predictions > 0.5, truth > 0
+    macro, micro = _f1_scores((chosen & held).sum(axis=0), chosen.sum(axis=0) + held.sum(axis=0))
+    return {"micro_f1": micro, "macro_f1": macro, "accuracy": float(np.mean(chosen == truth))}
+
+
+def _f1_scores(hits: Ints, sizes: Ints) -> tuple[float, float]:
+    """Macro and micro, from each label's right predictions, and its predictions plus its items.
+
+    scikit-learn's checks of its input alone would cost as much as twenty epochs on Cora.
+    """
+    macro = np.mean(2 * hits / np.maximum(sizes, 1))
+    return float(macro), float(2 * hits.sum() / max(sizes.sum(), 1))
 
 
 def link_scores(links: Floats, others: Floats) -> Scores:
@@ -64,6 +74,22 @@ def area_under_curve(links: Tensor, others: Tensor) -> Tensor:
     others = others.sort().values
     beaten = torch.searchsorted(others, links) + torch.searchsorted(others, links, right=True)
     return beaten.double().mean() / (2 * len(others))
+
+
+def unbeaten_baselines(run: Run) -> list[Baseline]:
+    """Those that test at least as well as the model does, by its headline score."""
+    return [one for one in ranked_baselines(run) if _merit(run, one.test) >= _merit(run, run.test)]
+
+
+def ranked_baselines(run: Run) -> list[Baseline]:
+    """Those that have the run's headline score, the best first."""
+    rivals = [one for one in run.baselines if next(iter(run.test), "") in one.test]
+    return sorted(rivals, key=lambda one: -_merit(run, one.test))
+
+
+def _merit(run: Run, scores: Scores) -> float:
+    metric = next(iter(run.test))
+    return -scores[metric] if metric in LOWER_IS_BETTER else scores[metric]
 
 
 def constant_guess(objective: Objective, train_truth: Ints | Floats) -> Floats:

@@ -1,10 +1,12 @@
 """The optimisers that training and the mask-learning explainers step with."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.optim.adam import adam
 
 from engine.training.options import TrainingOptions
 
@@ -12,38 +14,60 @@ Group = tuple[Sequence[Tensor], float]
 """Weights, and their decay."""
 
 
+class _State(NamedTuple):
+    weights: Tensor
+    by_column: bool
+    values: Tensor
+    """The weights as they lie in memory, which is how the kernel reads all that it is given."""
+    mean: Tensor
+    square: Tensor
+
+    @classmethod
+    def of(cls, weights: Tensor) -> _State:
+        by_column = not weights.is_contiguous()
+        values = weights.detach().t() if by_column else weights.detach()
+        return cls(weights, by_column, values, torch.zeros_like(values), torch.zeros_like(values))
+
+
 class Adam:
-    """torch's fused Adam without its `Optimizer` class, which costs more than a small step does."""
+    """torch's fused kernel without its `Optimizer` class, which costs more than a small step does.
+
+    All weights share one count of steps, also one that had no gradient in some of them.
+    """
 
     def __init__(self, groups: Iterable[Group], rate: float, decoupled: bool = False) -> None:
-        self._rate, self._decoupled = rate, decoupled
+        self._rate = rate
+        self._kernel = torch._fused_adamw_ if decoupled else torch._fused_adam_
         self._groups = [
-            ([_with_state(one) for one in weights if one.requires_grad], decay)
+            ([_State.of(one) for one in weights if one.requires_grad], decay)
             for weights, decay in groups
         ]
+        self._weights = [state.weights for states, _ in self._groups for state in states]
+        self._count = torch.zeros((), device=self._weights[0].device)
 
     def zero_grad(self) -> None:
-        for states, _ in self._groups:
-            for weights, *_ in states:
-                weights.grad = None
+        for weights in self._weights:
+            weights.grad = None
 
-    @torch.no_grad()
     def step(self) -> None:
+        self._count += 1
         for states, decay in self._groups:
-            moved = [(*state, state[0].grad) for state in states if state[0].grad is not None]
+            moved = [
+                (values, (gradient.t() if by_column else gradient).contiguous(), mean, square)
+                for weights, by_column, values, mean, square in states
+                if (gradient := weights.grad) is not None
+            ]
             if not moved:
                 continue
-            weights, means, squares, counts, gradients = map(list, zip(*moved, strict=True))
-            adam(
-                *(weights, gradients, means, squares, [], counts),
-                fused=True,
-                decoupled_weight_decay=self._decoupled,
-                amsgrad=False,
+            values, gradients, means, squares = zip(*moved, strict=True)
+            self._kernel(
+                *(values, gradients, means, squares, (), (self._count,) * len(moved)),
+                lr=self._rate,
                 beta1=0.9,
                 beta2=0.999,
-                lr=self._rate,
                 weight_decay=decay,
                 eps=1e-8,
+                amsgrad=False,
                 maximize=False,
             )
 
@@ -63,9 +87,3 @@ def choose_optimiser(network: nn.Module, options: TrainingOptions) -> Optimiser:
     if options.optimiser == "rmsprop":
         return torch.optim.RMSprop(named, rate)
     return torch.optim.SGD(named, rate, momentum=0.9)
-
-
-def _with_state(weights: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-    """The weights, their gradient's running mean and mean square, and their count of steps."""
-    count = torch.zeros((), device=weights.device)
-    return weights, torch.zeros_like(weights), torch.zeros_like(weights), count

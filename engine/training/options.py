@@ -22,11 +22,12 @@ SamplerChoice = Literal[
 class DataOptions(Options):
     """What models must share to be compared: the split, and how features are made."""
 
-    split: Literal["auto", "random", "scaffold"] = option(
+    split: Literal["auto", "random", "stratified", "scaffold"] = option(
         "auto",
         "Split",
-        "Auto takes the data set's published split, if it has one. Scaffold tests on molecules "
-        "whose ring systems were not trained on.",
+        "Auto takes the data set's published split, if it has one. Stratified gives each part or "
+        "fold the same mix of classes. Scaffold tests on molecules whose ring systems were not "
+        "trained on.",
         rare=True,
     )
     validation_share: float = option(0.2, "Validation share", low=0, high=0.45, rare=True)

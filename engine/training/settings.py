@@ -6,6 +6,7 @@ from typing import Any
 
 from engine.errors import UserError
 from engine.graphs.record import Graph
+from engine.graphs.table import Categories
 from engine.models.abilities import Embedder, is_lookup
 from engine.models.declaration import ARCHITECTURES, Architecture
 from engine.options import Value
@@ -156,6 +157,9 @@ def _check_training_options(graph: Graph, settings: Settings) -> None:
             f"The option {name} does not apply to {ARCHITECTURES[settings.model].title} on the "
             f"{settings.task} task. Leave it out."
         )
+    label = TASKS[settings.task].label(graph)
+    if options.split == "stratified" and not isinstance(label, Categories):
+        raise UserError("A stratified split needs a label of classes. Choose another split.")
     if options.split == "scaffold" and not (graph.molecular and graph.graph_count > 1):
         raise UserError("A scaffold split needs a collection of molecules. Choose another split.")
 

@@ -22,7 +22,9 @@ def split_items(
             return parts.astype(np.int8)
     if groups is None:
         groups = np.arange(len(label))
-    parts = deal(groups, label.known, options)
+    is_stratified = options.split == "stratified"
+    classes = label.codes if is_stratified and isinstance(label, Categories) else None
+    parts = deal(groups, label.known, options, classes=classes)
     if isinstance(label, Categories) and not options.folds:
         _train_on_every_class(parts, groups, label.codes)
     return parts
@@ -46,16 +48,27 @@ def split_within_members(
     return split_items(label, published, options, groups)
 
 
-def deal(groups: Ints, usable: Bools, options: DataOptions, fewest_to_validate: int = 3) -> Ints:
+def deal(
+    groups: Ints,
+    usable: Bools,
+    options: DataOptions,
+    fewest_to_validate: int = 3,
+    classes: Ints | None = None,
+) -> Ints:
     """Deal shuffled groups out: test first, then validation, and the rest to training.
 
-    It never looks at a label's value, so that a test label cannot reach the weights this way.
+    Unless given `classes` to spread evenly, it never looks at a label's value, so that a test
+    label cannot reach the weights this way. A group counts as of its first item's class.
     Too few validation items would pick an epoch by luck, so they are spent on training.
     """
-    _, group_of_item, sizes = np.unique(groups[usable], return_inverse=True, return_counts=True)
+    _, firsts, group_of_item, sizes = np.unique(
+        groups[usable], return_index=True, return_inverse=True, return_counts=True
+    )
     order: Ints = np.random.default_rng(options.split_seed).permutation(len(sizes))
+    strata = np.zeros_like(order) if classes is None else classes[usable][firsts]
+    order = _interleaved(order, strata)
     if options.folds:
-        tested, order = _cut_fold(order, sizes, options)
+        tested, order = _cut_fold(order, sizes, strata, options)
     if options.split == "scaffold":
         order = order[np.argsort(sizes[order], kind="stable")]
     if not options.folds:
@@ -88,6 +101,14 @@ def pair_codes(ends: Ints, node_count: int) -> Ints:
     return ends.min(axis=0) * node_count + ends.max(axis=0)
 
 
+def _interleaved(order: Ints, strata: Ints) -> Ints:
+    """So that every stretch holds each stratum in about its share. Each keeps its own order."""
+    by_stratum = order[np.argsort(strata[order], kind="stable")]
+    own, counts = strata[by_stratum], np.bincount(strata)
+    places = np.arange(len(order)) - (np.cumsum(counts) - counts)[own]
+    return by_stratum[np.argsort((places + 0.5) / counts[own], kind="stable")]
+
+
 def _cut(order: Ints, sizes: Ints, items: int) -> tuple[Ints, Ints]:
     """The first groups, as many as hold up to this many items, and the rest: at least one."""
     count = int(np.searchsorted(np.cumsum(sizes[order]), items, side="right"))
@@ -95,7 +116,7 @@ def _cut(order: Ints, sizes: Ints, items: int) -> tuple[Ints, Ints]:
     return order[:count], order[count:]
 
 
-def _cut_fold(order: Ints, sizes: Ints, options: DataOptions) -> tuple[Ints, Ints]:
+def _cut_fold(order: Ints, sizes: Ints, strata: Ints, options: DataOptions) -> tuple[Ints, Ints]:
     if not 2 <= options.folds <= len(order):
         raise UserError(
             f"There must be at least 2 folds, and this data can fill at most {len(order):,}. "
@@ -104,7 +125,7 @@ def _cut_fold(order: Ints, sizes: Ints, options: DataOptions) -> tuple[Ints, Int
     if options.fold > options.folds:
         raise UserError(f"The test fold must be from 1 to {options.folds}, not {options.fold}.")
     # Dealt like cards, in order of size, so that the folds come out about as large.
-    by_size = order[np.argsort(sizes[order], kind="stable")]
+    by_size = order[np.lexsort((sizes[order], strata[order]))]
     tested = by_size[options.fold - 1 :: options.folds]
     rest = order[~np.isin(order, tested)]
     return tested, np.roll(rest, len(rest) * options.fold // options.folds)

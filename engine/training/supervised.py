@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import torch
@@ -61,9 +61,7 @@ class SupervisedExperiment(Experiment):
                 yield loss
 
     def evaluate(self, network: nn.Module) -> Evaluation:
-        pieces = self._kept_pieces or self._validating.pieces(self._watched_seeds)
-        blank = torch.zeros(len(self.split), len(self.objective.names), device=self._device)
-        outputs = collect((self._task.decide(network, piece) for piece in pieces), blank)
+        outputs = self._watched_outputs(network)
         trained, held = ((outputs.index_select(0, rows), truth) for rows, truth in self._watched)
         train_score = metrics.headline_score(self.objective, *trained)
         if len(held[0]) == 0:
@@ -83,6 +81,17 @@ class SupervisedExperiment(Experiment):
 
     def simple_baselines(self) -> tuple[Baseline, ...]:
         return (self._truth.constant_baseline(),)
+
+    def _watched_outputs(self, network: nn.Module) -> Tensor:
+        """A row for each item. Only the watched ones are sure to be filled in."""
+        pieces = self._kept_pieces or self._validating.pieces(self._watched_seeds)
+        decisions: Iterable[Decisions] = (self._task.decide(network, piece) for piece in pieces)
+        if len(self._kept_pieces) == 1:
+            (only,) = decisions = list(decisions)
+            if len(only.rows) == len(self.split):
+                return only.outputs
+        blank = torch.zeros(len(self.split), len(self.objective.names), device=self._device)
+        return collect(decisions, blank)
 
     def _trained_on(self, decided: Decisions) -> tuple[Tensor, Tensor]:
         """The outputs for items of the training part, and their labels."""

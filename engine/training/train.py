@@ -8,6 +8,7 @@ import torch
 from torch import nn
 
 from engine.graphs.record import Graph, Part
+from engine.models.sparse import store_for_sparse_input
 from engine.training.device import choose_device, fix_randomness, within_memory
 from engine.training.loop import fit, require_finite
 from engine.training.notes import run_notes
@@ -39,6 +40,7 @@ def train(
     sizes = sizes_for(graph, experiment.encoding, outputs, task.item == "graph")
     require_room_to_train(graph, resolved, sizes, experiment.whole)
     network = task.build_network(graph, settings, experiment.encoding, outputs).to(place)
+    store_for_sparse_input(network, len(experiment.encoding.feature_names))
     reporter = _Reporter(report, experiment, network, task.name, options.epochs) if report else None
     album = Album(network.state_dict())
 

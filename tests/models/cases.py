@@ -55,16 +55,17 @@ OWN_VARIANTS = {
 
 
 def _cases_of(model):
-    """The defaults on every graph that suits the model, and each variant on one of them."""
+    """Each variant on one graph that suits the model, and the defaults on all but a spare one."""
     kinds = [
         kind
         for kind, (task, graph) in GRAPHS.items()
         if refusal(graph, model, TASKS[task]) is None
         and (graph.hyperedges is None or "hyperedges" in model.uses)
     ]
-    for kind in kinds:
-        yield kind, "default", {}
     known = model.options.specs()
+    # The deep variant takes the first kind, and does all that the defaults would do there.
+    for kind in kinds[1:] if "depth" in known and len(kinds) > 1 else kinds:
+        yield kind, "default", {}
     for kind, (name, variant) in zip(cycle(kinds), SHARED_VARIANTS.items()):
         if next(iter(variant)) in known:
             yield kind, name, {key: value for key, value in variant.items() if key in known}

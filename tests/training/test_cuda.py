@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 import torch
 
+from engine.errors import UserError
 from engine.models.declaration import ARCHITECTURES
+from engine.training import loop
 from engine.training.predictor import Predictor
 from engine.training.sampling import SAMPLERS
 from engine.training.settings import choose_settings, refusal
@@ -51,3 +53,27 @@ def test_training_with_no_random_draws_takes_the_same_path_on_both(task):
     assert [one.train_loss for one in cuda] == pytest.approx(
         [one.train_loss for one in cpu], rel=1e-2
     )
+
+
+@pytest.mark.parametrize(("model", "task"), [("gcn", "node"), ("gat", "node"), ("gin", "graph")])
+def test_cuda_itself_reports_no_wait_in_an_epoch_after_the_first(model, task, monkeypatch):
+    run_epoch, modes = loop._run_epoch, iter(["default", "error"])
+
+    def strict(*arguments):
+        torch.cuda.set_sync_debug_mode(next(modes))
+        try:
+            return run_epoch(*arguments)
+        finally:
+            torch.cuda.set_sync_debug_mode("default")
+
+    monkeypatch.setattr(loop, "_run_epoch", strict)
+    graph = random_collection() if task == "graph" else SINGLE
+    train(graph, choose_settings(graph, model, task, 0, {"epochs": 2}), "cuda")
+    assert next(modes, None) is None
+
+
+def test_a_full_card_gives_a_message_and_the_next_job_runs():
+    settings = choose_settings(SINGLE, "gcn", "node", 0, {"epochs": 2})
+    with pytest.raises(UserError, match="GPU ran out of memory"):
+        train(SINGLE, settings, "cuda", lambda _: torch.empty(2**42, device="cuda"))
+    assert train(SINGLE, settings, "cuda").test

@@ -36,13 +36,17 @@ def test_learns_or_is_refused(model, task):
             choose_settings(graph, model.name, task.name)
         assert str(refused.value) == reason
         return
-    epochs = 3 if "cluster" in model.tasks and "link" not in model.tasks else 25
+    # Most learn in a few large steps, and only the others get the longer run.
+    lengths = [3] if "cluster" in model.tasks and "link" not in model.tasks else [8, 25]
     if (model.name, task.name) == ("graphnet", "link"):
         # Its global state makes all embeddings alike at first.
-        epochs = 100
-    run = quick_run(
-        graph, model.name, task.name, epochs=epochs, learning_rate=0.01, validation_share=0
-    )
+        lengths = [100]
+    for epochs in lengths:
+        rate = 0.03 if epochs == 8 else 0.01
+        options = {"epochs": epochs, "learning_rate": rate, "validation_share": 0}
+        run = quick_run(graph, model.name, task.name, **options)
+        if next(iter(run.train.values())) > FLOORS[task.name]:
+            break
     assert next(iter(run.train.values())) > FLOORS[task.name]
     predictor = Predictor(run)
     np.testing.assert_allclose(predictor.predict_all(), run.predictions, atol=1e-5)

@@ -7,6 +7,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score
 from torch.distributions import Normal, kl_divergence
 
 from engine.graphs.record import Part
@@ -63,6 +64,19 @@ def test_scores_worked_by_hand(objective, outputs, truth, expected):
     assert scores == pytest.approx(expected)
     headline = metrics.headline_score(objective, outputs, torch.tensor(truth))
     assert float(headline) == pytest.approx(next(iter(scores.values())))
+
+
+@given(st.sampled_from(["classes", "multi-label"]), st.integers(1, 12), st.integers(0, 99))
+def test_f1_scores_equal_scikit_learns(kind, count, seed):
+    rng = np.random.default_rng(seed)
+    predictions, truth = rng.random((count, 4)), rng.integers(4, size=count)
+    chosen = predictions.argmax(axis=1)
+    if kind == "multi-label":
+        truth, chosen = (rng.random((count, 4)) < 0.3).astype(float), predictions > 0.5
+    scores = metrics.score(Objective(kind, tuple("abcd")), predictions, truth)
+    for average in ("macro", "micro"):
+        expected = f1_score(truth, chosen, average=average, zero_division=0)
+        assert scores[f"{average}_f1"] == pytest.approx(expected)
 
 
 @given(*[st.lists(st.integers(0, 5), min_size=1, max_size=20)] * 2)

@@ -12,6 +12,7 @@ from engine.graphs.table import Categories, Numbers, Table
 from engine.training.options import DataOptions
 from engine.training.splits import deal, split_items
 from tests.samples import quick_run, random_collection
+from tests.training.graphs import blocks
 
 
 @given(st.integers(10, 200), st.integers(2, 10), st.integers(0, 99))
@@ -26,6 +27,25 @@ def test_folds_test_each_item_once_and_validate_on_others(count, folds, seed):
     assert np.ptp((splits == Part.TEST).sum(axis=1)) <= 1
     assert ((splits == Part.VALIDATION).sum(axis=1) == int(0.3 * count)).all()
     assert (splits == Part.TRAIN).any(axis=1).all()
+
+
+@given(st.lists(st.integers(10, 60), min_size=2, max_size=4), st.integers(0, 99))
+def test_a_stratified_split_gives_each_part_and_fold_its_share_of_each_class(counts, seed):
+    codes = np.repeat(np.arange(len(counts)), counts)
+    label = Categories("y", codes, tuple("abcd"))
+    for fold in range(6):
+        options = DataOptions(
+            split="stratified", split_seed=seed, folds=5 if fold else 0, fold=max(fold, 1)
+        )
+        parts = split_items(label, None, options)
+        for part, slack in ((Part.TEST, 1 if fold else 1.5), (Part.VALIDATION, 2.5)):
+            found = np.bincount(codes[parts == part], minlength=len(counts))
+            assert np.abs(found - np.array(counts) / 5).max() < slack
+
+
+def test_only_classes_can_be_stratified():
+    with pytest.raises(UserError, match="label of classes"):
+        quick_run(blocks(), "gae", split="stratified")
 
 
 @given(

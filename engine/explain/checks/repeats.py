@@ -9,7 +9,7 @@ from engine.explain.checks.curves import Bench
 from engine.explain.checks.evidence import Randomisation, SeedAgreement
 from engine.explain.checks.ranking import merits, overlap, rank_correlation, scores_of, top_size
 from engine.explain.declaration import Report
-from engine.explain.explain import explain
+from engine.explain.explain import explain, explain_with_seeds
 from engine.explain.result import Explanation
 from engine.training.device import fix_randomness
 from engine.training.predictor import Predictor
@@ -24,10 +24,8 @@ def across_seeds(
     """With `count` seeds in all: the explanation's own, and those after it."""
     question = explanation.question
     seeds = tuple((question.seed + step) % _SEEDS for step in range(count))
-    repeats = [explanation]
-    for done, seed in enumerate(seeds[1:]):
-        progress = within(report, done / (count - 1), (done + 1) / (count - 1))
-        repeats.append(explain(bench.probe.predictor, replace(question, seed=seed), progress))
+    others = explain_with_seeds(bench.probe.predictor, question, seeds[1:], report)
+    repeats = [explanation, *others]
     ranked = [merits(one, bench.part, bench.regression) for one in repeats]
     overlaps = [overlap(*pair, top_size(bench.count)) for pair in combinations(ranked, 2)]
     spread = np.std([scores_of(one, bench.part) for one in repeats], axis=0, ddof=1)
@@ -42,11 +40,6 @@ def with_untrained_weights(bench: Bench, explanation: Explanation, report: Repor
     return Randomisation(
         rank_correlation(ours, theirs), overlap(ours, theirs, top_size(bench.count))
     )
-
-
-def within(report: Report, start: float, end: float) -> Report:
-    """For a stretch of the work that reports from 0 to 1 itself."""
-    return lambda share: report(start + share * (end - start))
 
 
 def _untrained(predictor: Predictor, seed: int) -> Predictor:

@@ -17,12 +17,13 @@ from engine.explain.checks.evidence import (
     Verdict,
 )
 from engine.explain.checks.ranking import merits
-from engine.explain.checks.repeats import across_seeds, with_untrained_weights, within
+from engine.explain.checks.repeats import across_seeds, with_untrained_weights
 from engine.explain.declaration import EXPLAINERS, Explainer, Report
 from engine.explain.explain import explain
+from engine.explain.parts import stage
 from engine.explain.probe import Probe
 from engine.explain.result import Explanation, Question
-from engine.training.metrics import LOWER_IS_BETTER
+from engine.training.metrics import unbeaten_baselines
 from engine.training.predictor import Predictor
 from engine.training.run import Run
 
@@ -49,7 +50,7 @@ def assess(
     benches = [Bench(probe, part) for part in parts]
     seed_count = _seed_count(EXPLAINERS[explanation.question.method])
     tested = 0.9 if seed_count == 1 else 0.3
-    trials = _trials(benches, explanation, within(report, 0, tested))
+    trials = _trials(benches, explanation, stage(report, 0, tested))
     if benches[0].count < FEWEST_PARTS:
         return Assessment("undecidable", _too_few(benches[0]), parts[0], trials, caveat=caveat)
     # Not the best of the tests, which would pass too often: the first whose parts matter at all.
@@ -58,10 +59,10 @@ def assess(
     seeds = randomisation = None
     repeated = 1 - (1 - tested) / seed_count
     if seed_count > 1:
-        seeds = across_seeds(main, explanation, seed_count, within(report, tested, repeated))
+        seeds = across_seeds(main, explanation, seed_count, stage(report, tested, repeated))
     # Some methods have nothing to say of an untrained network.
     with suppress(UserError):
-        randomisation = with_untrained_weights(main, explanation, within(report, repeated, 1))
+        randomisation = with_untrained_weights(main, explanation, stage(report, repeated, 1))
     ranks_nothing = np.ptp(merits(explanation, main.part, main.regression)[trial.order]) == 0
     verdict, sentence = conclude(trial, seeds, randomisation, bool(ranks_nothing))
     if trial is not trials[0]:
@@ -108,13 +109,7 @@ def conclude(
 
 def weak_model(run: Run) -> str | None:
     """A warning, if a baseline does as well on the test part as the model."""
-    metric = next(iter(run.test), "")
-    sign = -1 if metric in LOWER_IS_BETTER else 1
-    rivals = [
-        baseline.name
-        for baseline in run.baselines
-        if metric in baseline.test and sign * baseline.test[metric] >= sign * run.test[metric]
-    ]
+    rivals = [baseline.name for baseline in unbeaten_baselines(run)]
     if not rivals:
         return None
     return (
@@ -143,7 +138,7 @@ def _trials(benches: list[Bench], explanation: Explanation, report: Report) -> t
         near = None
         if nearness and bench.part != "features":
             near = merits(nearness, bench.part, regression=False)
-        progress = within(report, done / len(benches), (done + 1) / len(benches))
+        progress = stage(report, done / len(benches), (done + 1) / len(benches))
         ranked = merits(explanation, bench.part, bench.regression)
         trials.append(bench.trial(ranked, near, count, progress))
     return tuple(trials)

@@ -1,5 +1,6 @@
 """What the methods that learn soft masks minimise."""
 
+import torch
 from torch import Tensor
 from torch.nn import functional
 
@@ -11,13 +12,14 @@ nothing like its data, and the search can end on a mask under which it predicts 
 
 
 def misfit(probe: Probe, outputs: Tensor) -> Tensor:
-    """How far a masked input is from the explained class, or from the intact value."""
+    """How far a masked input is from the explained class, or the intact value. Rows add up."""
     if probe.objective.kind == "regression":
         return (outputs - probe.intact).square().sum()
     if probe.objective.kind == "classes" and probe.rival is None:
         # The same as below, in a third of the operations.
-        return -outputs.log_softmax(dim=-1)[probe.chosen]
-    return -functional.logsigmoid(probe.quantity_of(outputs))
+        chosen = outputs.new_full(outputs.shape[:-1], probe.chosen, dtype=torch.int64)
+        return functional.cross_entropy(outputs, chosen, reduction="sum")
+    return -functional.logsigmoid(probe.quantity_of(outputs)).sum()
 
 
 def blur_weight(progress: float) -> float:

@@ -5,6 +5,7 @@ PyG's version scores an edge's two directions apart, and fits only node and grap
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
@@ -27,6 +28,8 @@ from engine.training.predictor import Predictor
 from engine.training.target import Target
 
 _WIDTH = 64
+_MOST_KEPT = 8
+_CANDIDATES_AN_EXAMPLE = 12
 _LARGEST_LOGIT = 8
 _TEMPERATURES = (5.0, 2.0)
 _FORWARD_SECONDS = 2.5
@@ -39,7 +42,7 @@ class PGExplainerOptions(Options):
     examples: int = option(
         0,
         "Examples",
-        "Predictions to learn from. 0 takes up to 24, as time allows.",
+        "Predictions of the class to learn from. 0 takes up to 24, as time allows.",
         low=0,
         high=500,
     )
@@ -84,46 +87,63 @@ class _Trained:
     by_epoch: dict[int, nn.Sequential]
 
 
-_KEPT: WeakKeyDictionary[Predictor, tuple[Question, _Trained]] = WeakKeyDictionary()
-"""Training never looks at the target, so a predictor's last mask network serves the next one."""
+_KEPT: WeakKeyDictionary[Predictor, dict[Question, _Trained]] = WeakKeyDictionary()
+"""Training looks at the class and never at the target, so a mask network serves later targets."""
 
 
 def _run(probe: Probe, options: PGExplainerOptions, report: Report) -> Findings:
     if len(probe.edge_rows) == 0:
         return Findings([Step("There is no edge to mask", Scores(probe.whole_edges))])
     example, asked = _Example.of(probe), probe.question
-    named = probe.objective.names[probe.chosen] if asked.class_name or asked.versus else None
-    general = replace(asked, target=Target(), class_name=named)
-    kept = _KEPT.get(probe.predictor)
-    if kept is None or kept[0] != general:
+    general = replace(asked, target=Target(), class_name=probe.objective.names[probe.chosen])
+    kept = _KEPT.setdefault(probe.predictor, {})
+    if general not in kept:
+        if len(kept) == _MOST_KEPT:
+            del kept[next(iter(kept))]
         examples = _examples(probe.predictor, general, options)
-        trained = _train(examples, example.descriptions, general.seed, options, report)
-        kept = _KEPT[probe.predictor] = general, trained
+        kept[general] = _train(examples, example.descriptions, general.seed, options, report)
     steps = []
     with torch.no_grad():
-        for epoch, masker in kept[1].by_epoch.items():
+        for epoch, masker in kept[general].by_epoch.items():
             mask = _tempered(NEARLY_WHOLE + example.logits(masker) / _TEMPERATURES[1]).sigmoid()
             outputs = _masked(probe, mask)
             prediction = probe.prediction(outputs)
             caption = f"Epoch {epoch}, under the mask: {probe.describe(prediction)}"
             steps.append(Step(caption, Scores(mask), prediction))
-    learned = f"The mask network learned from {kept[1].examples} predictions."
+    learned = f"The mask network learned from {kept[general].examples} predictions."
     return Findings(steps, notes=(learned, *doubts(probe, mask, outputs)))
 
 
 def _examples(
     predictor: Predictor, general: Question, options: PGExplainerOptions
 ) -> list[_Example]:
-    rng = np.random.default_rng(general.seed)
     examples, seconds, wanted = [], 0.0, options.examples or 24
-    for target in sample_targets(predictor, 4 * wanted, rng):
-        probe = Probe(predictor, replace(general, target=target))
-        if len(probe.edge_rows):
-            examples.append(_Example.of(probe))
-            seconds += 0 if options.examples else options.epochs * pass_seconds(probe)
+    for probe in _of_the_class(predictor, general, _CANDIDATES_AN_EXAMPLE * wanted):
+        examples.append(_Example.of(probe))
+        seconds += 0 if options.examples else options.epochs * pass_seconds(probe)
         if len(examples) == wanted or seconds > _FORWARD_SECONDS:
             break
     return examples
+
+
+def _of_the_class(predictor: Predictor, general: Question, count: int) -> Iterator[Probe]:
+    """Of `count` random predictions, those of the explained class; if there is none, any.
+
+    Another class's predictions may hold best with this class's evidence masked, and would teach
+    the network to mask it.
+    """
+    targets = sample_targets(predictor, count, np.random.default_rng(general.seed))
+    for any_will_do in (predictor.run.objective.kind == "regression", True):
+        found = False
+        for target in targets:
+            probe = Probe(predictor, replace(general, target=target))
+            intact = probe.intact
+            is_of_class = intact.argmax() == probe.chosen or probe.quantity_of(intact) > 0
+            if len(probe.edge_rows) and (any_will_do or is_of_class):
+                found = True
+                yield probe
+        if found:
+            return
 
 
 def _train(

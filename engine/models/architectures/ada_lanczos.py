@@ -91,7 +91,7 @@ class AdaLanczosNet(Stack):
         super().__init__(make_layer, options, sizes)
         self.kernel = LearnedKernel(sizes.features, options)
 
-    def node_states(self, features: Features, graph: GraphTensors) -> Tensor:
+    def node_states(self, features: Features, graph: GraphTensors) -> list[Tensor]:
         seen = drop_features(features, self.options.input_dropout, self.training)
         weighted = replace(graph, edge_weight=self.kernel(seen, graph))
         return super().node_states(features, weighted)

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from torch_geometric.nn import GATConv
@@ -10,6 +11,7 @@ from engine.models.attention import (
     AttentionLayer,
     AttentionOptions,
     attend,
+    rows_at,
     score_heads,
 )
 from engine.models.declaration import Architecture, Sizes
@@ -53,9 +55,10 @@ class GATLayer(AttentionLayer):
         return self.spell_merge(heads) + bias(self.conv.bias)
 
     def _scores(self, values: Tensor, source: Tensor, target: Tensor) -> Tensor:
-        sending = score_heads(values, self.conv.att_src).index_select(0, source)
-        receiving = score_heads(values, self.conv.att_dst).index_select(0, target)
-        return functional.leaky_relu(sending + receiving, self.conv.negative_slope)
+        both = score_heads(values, torch.cat([self.conv.att_src, self.conv.att_dst]))
+        sending, receiving = both.chunk(2, dim=1)
+        summed = rows_at(sending, source) + rows_at(receiving, target)
+        return functional.leaky_relu(summed, self.conv.negative_slope)
 
 
 def _build(options: AttentionOptions, sizes: Sizes) -> nn.Module:

@@ -45,10 +45,14 @@ class GINLayer(Layer):
         if self.aggregation not in LINEAR:
             return super().fast_forward(states, graph)
         aggregator = linear_aggregator(self.aggregation, graph)
-        first, norm, activation, second = self.conv.nn
-        projected = states @ first.weight.t()
-        combined = aggregator @ projected + (1 + self.conv.eps) * projected + first.bias
-        return second(activation(norm(combined)))
+        first, norm, _, second = self.conv.nn
+        own = 1 + self.conv.eps
+        if isinstance(states, Tensor) and states.shape[1] <= first.out_features:
+            combined = first((aggregator @ states).addcmul_(own, states))
+        else:
+            projected = states @ first.weight.t()
+            combined = (aggregator @ projected).addcmul_(own, projected).add_(first.bias)
+        return second(norm(combined).relu_())
 
     def spell_out(self, node: Receiver) -> Quantity:
         own = Given.of("(1+ε)", "weight of the node’s own state", 1 + self.conv.eps) * node.state

@@ -179,7 +179,7 @@ class Transformer(Stack):
         super().__init__(partial(layer, options=options), options, widened)
         self.positions = options.positions
 
-    def node_states(self, features: Features, graph: GraphTensors) -> Tensor:
+    def node_states(self, features: Features, graph: GraphTensors) -> list[Tensor]:
         if self.positions:
             features = append_columns(features, graph.derive(_Positions(self.positions)))
         return super().node_states(features, graph)
