@@ -51,7 +51,7 @@ class Growth:
 
     def must_link(self, node: int) -> Bools:
         """Where the last candidate is all that can keep a graph in one piece, if it has to be."""
-        return ~self.links[:, node, : node - 1].any(axis=1) & self._connected
+        return np.asarray(~self.links[:, node, : node - 1].any(axis=1) & self._connected)
 
     def settle(self, node: int) -> None:
         """Call once the links of `node` are all chosen."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -84,12 +85,12 @@ def _morphing(slots: tuple[Ints, ...], stops: tuple[Sample, ...], captions: list
     return Scene(graph, animation=Animation(tuple(steps), backdrop=0))
 
 
-def _places(rows: list[Ints], shapes: list[Shape], count: int) -> list[Floats]:
+def _places(rows: Sequence[Ints], shapes: list[Shape], count: int) -> list[Floats]:
     """Each layout starts from the last, so nodes move no more than the graph asks."""
     first = stored_positions(with_positions(Vocabulary().graph_of(shapes[0], "")))
     points = np.random.default_rng(0).normal(scale=0.3, size=(count, 2))
     points[rows[0]] = first
-    places = []
+    places: list[Floats] = []
     for some, shape in zip(rows, shapes, strict=True):
         points = points.copy()
         if shape.size > 2:

@@ -19,7 +19,7 @@ def card_grid(
     name: str,
     titles: Sequence[str],
     cards: Sequence[Card],
-    on_click: Callable[[int], object] | None = None,
+    on_click: Callable[[int], None] | None = None,
     chosen: int | None = None,
 ) -> int | None:
     """Gives the place of the card that was just clicked. The style sheet lays them out."""

@@ -84,7 +84,7 @@ def _shelves(
     cards: Sequence[Card],
     examples: Examples,
     page: int = 0,
-    on_click: Callable[[int], object] | None = None,
+    on_click: Callable[[int], None] | None = None,
 ) -> None:
     made, real = st.columns((3, 2), gap="small")
     with made, st.container(gap="xsmall"):
