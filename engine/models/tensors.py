@@ -255,15 +255,14 @@ class GraphTensors:
 
     def hops_to(self, targets: Tensor, reach: int) -> Tensor:
         """The fewest arcs from each node to a target; -1 where that is more than `reach`."""
-        source, target = self.edge_index
-        hops = torch.full_like(self.node_rows, -1)
-        hops[targets] = 0
+        hops, rim = torch.full_like(self.node_rows, -1), targets
+        hops[rim] = 0
         for hop in range(reach):
-            senders = source[hops[target] == hop]
-            senders = senders[hops[senders] < 0]
-            if len(senders) == 0:
+            senders = self.edge_index[0][self.arcs_in.of(rim)[0]]
+            rim = senders[hops[senders] < 0].unique()
+            if len(rim) == 0:
                 break
-            hops[senders] = hop + 1
+            hops[rim] = hop + 1
         return hops
 
     def _among(self, nodes: Tensor) -> Tensor:

@@ -80,8 +80,14 @@ class Predictor:
 
     def at_snapshot(self, index: int) -> Predictor:
         """The same model and graph, with the weights of one of the run's snapshots."""
-        earlier = replace(self.run, weights=self.run.snapshots[index].weights)
-        return Predictor(earlier, self.graph, self.device.type)
+        return self.with_weights(self.run.snapshots[index].weights)
+
+    def with_weights(self, weights: dict[str, Floats]) -> Predictor:
+        """It shares the encoded graph, which on a large one is most of the cost."""
+        other = copy.copy(self)
+        other.run = replace(self.run, weights=weights)
+        other.shared_network = other._load_network()
+        return other
 
     @within_memory()
     def predict_all(self) -> Floats:
@@ -136,9 +142,9 @@ class Predictor:
         inside = (hops >= 0).nonzero().flatten()
         # Messages into the rim arrive too late to matter, but its degrees do count.
         # Its self-loops stay, since a layer would otherwise add a second one.
-        source, target = graph.edge_index
-        matters = (hops[target] < self.reach) | (source == target)
-        arcs = ((hops[target] >= 0) & matters).nonzero().flatten()
+        arcs = graph.arcs_in.of(inside)[0].sort().values
+        source, target = graph.edge_index[:, arcs]
+        arcs = arcs[(hops[target] < self.reach) | (source == target)]
         local = Inputs(take_rows(inputs.features, inside), graph.cut(inside, arcs))
         return ReceptiveField(holder, local, torch.searchsorted(inside, anchors), hops[inside])
 

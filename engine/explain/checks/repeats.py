@@ -48,5 +48,4 @@ def _untrained(predictor: Predictor, seed: int) -> Predictor:
     fix_randomness((seed + run.settings.seed + 1) % _SEEDS, predictor.graph)
     outputs = len(run.objective.names)
     network = predictor.task.build_network(run.graph, run.settings, run.encoding, outputs)
-    weights = as_arrays(network.state_dict())
-    return Predictor(replace(run, weights=weights), predictor.graph, str(predictor.device))
+    return predictor.with_weights(as_arrays(network.state_dict()))
