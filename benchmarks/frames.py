@@ -11,16 +11,15 @@ from tests.browser.canvas_driver import Canvas
 from tests.browser.server import Server
 from tests.browser.watch import PATIENCE_MS
 
-SECONDS = 6.0
+PANNING_SECONDS, MOST_PLAYING_SECONDS = 4.0, 25.0
 _CORA = "data=cora&model=gcn&seed=0"
 
-# `act` runs before every frame, so that each frame has something new to show.
+# `act` runs before every frame, and ends the count early by returning true.
 _COUNT_FRAMES = """async (root, [seconds, act]) => {
   const before = new Function("root", "elapsed", act);
   const start = await new Promise(requestAnimationFrame);
   let [frames, elapsed] = [0, 0];
-  for (; elapsed < seconds; frames++) {
-    before(root, elapsed);
+  for (; elapsed < seconds && !before(root, elapsed); frames++) {
     elapsed = ((await new Promise(requestAnimationFrame)) - start) / 1000;
   }
   return frames / elapsed;
@@ -32,7 +31,7 @@ _CIRCLE = """
   const clientY = top + height / 2 + 120 * (1 - Math.cos(4 * elapsed));
   surface.dispatchEvent(new PointerEvent("pointermove", { pointerId: 1, clientX, clientY }));
 """
-_KEEP_PLAYING = """root.querySelector("button[aria-label=Play]")?.click();"""
+_HAS_ENDED = """return elapsed > 0.5 && root.querySelector("button[aria-label=Play]");"""
 
 
 @dataclass(frozen=True)
@@ -41,13 +40,14 @@ class FrameRates:
 
     panning_cora: float
     animating_cora: float
-    """The Messages page's opening animation, at four times its speed so as to cover every step."""
+    """The Messages page's opening animation, from its first step to its last."""
     panning_20000_nodes: float
     """A lattice, with 39,715 edges."""
 
 
-def frame_rates(seconds: float = SECONDS) -> FrameRates:
-    """Cora is read from `HOPSCOPE_DATA`, or downloaded."""
+def frame_rates(share: float = 1.0) -> FrameRates:
+    """Cora is read from `HOPSCOPE_DATA`, or downloaded. A `share` below 1 is quicker."""
+    seconds = share * PANNING_SECONDS
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1366, "height": 768})
@@ -55,7 +55,7 @@ def frame_rates(seconds: float = SECONDS) -> FrameRates:
         with Server("app.py", Path(folder), {}) as server:
             canvas = _open(page, f"{server.url}/messages?{_CORA}")
             canvas.wait_for(lambda state: state.steps > 0, nodes=2708)
-            animating = playing_rate(canvas, seconds)
+            animating = playing_rate(canvas, share * MOST_PLAYING_SECONDS)
             canvas = _open(page, server.url)
             canvas.wait_for(nodes=2708, steps=0, settled=True)
             panning = panning_rate(canvas, seconds)
@@ -65,9 +65,8 @@ def frame_rates(seconds: float = SECONDS) -> FrameRates:
 
 
 def playing_rate(canvas: Canvas, seconds: float) -> float:
-    """From the first step on. It starts again whenever it ends."""
-    canvas.press("Home", "]", "]")
-    return _rate(canvas, _KEEP_PLAYING, seconds)
+    canvas.press("Home", "Space")
+    return _rate(canvas, _HAS_ENDED, seconds)
 
 
 def panning_rate(canvas: Canvas, seconds: float) -> float:
