@@ -1,0 +1,141 @@
+"""How long the app keeps a user waiting, in Chromium."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+from playwright.sync_api import Browser, Page, sync_playwright
+
+from benchmarks.frames import frame_rates
+from benchmarks.page import table
+from tests.browser.canvas_driver import Canvas
+from tests.browser.server import Server
+from tests.browser.watch import PATIENCE_MS
+
+COLD_STARTS, CLICKS = 3, 15
+_CORA = "data=cora&model=gcn"
+_CORA_NODES = 2708
+_REST_MS = 700
+_WANTED_FRAMES = 50
+
+# Each stage ends when its reading has changed and is true; the times count from the click.
+_STOPWATCH = """(root, readings) => {
+  const stages = readings.map((code) => new Function("root", `return ${code}`));
+  const before = stages[0](root);
+  const frame = () => new Promise(requestAnimationFrame);
+  const clicked = new Promise((go) => addEventListener("pointerup", go, { capture: true }));
+  window.stopwatch = clicked.then(async ({ timeStamp }) => {
+    const times = [];
+    for (const read of stages) {
+      while (!read(root) || read(root) === before) await frame();
+      times.push(performance.now() - timeStamp);
+    }
+    return times;
+  });
+}"""
+_CAPTION = "root.probe.state().caption"
+_EXPLANATION = f"{_CAPTION}.startsWith('Why ') && {_CAPTION}"
+_VERDICT = "/Supported|Unstable|No better than|Undecidable/.test(document.body.textContent)"
+_ARITHMETIC = (
+    "[...document.querySelectorAll('[data-testid^=stBidiComponent]')]"
+    ".map((host) => host.shadowRoot?.querySelector('.hopscope-arithmetic')?.textContent).join('')"
+)
+
+
+@contextmanager
+def _fresh_app(browser: Browser) -> Iterator[tuple[Page, str]]:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Server("app.py", Path(folder), {}) as server,
+        browser.new_context(viewport={"width": 1366, "height": 768}) as context,
+    ):
+        context.set_default_timeout(PATIENCE_MS)
+        yield context.new_page(), server.url
+
+
+def cold_start(browser: Browser) -> list[float]:
+    """Milliseconds from opening the page to the drawn graph, and to its trained model."""
+    with _fresh_app(browser) as (page, url):
+        page.goto(url, wait_until="commit")
+        root = page.locator(".hopscope-canvas").element_handle()
+        drawn = "root => root.probe?.state()?.nodes && performance.now()"
+        trained = "() => document.body.textContent.includes('GCN, trained') && performance.now()"
+        return [page.wait_for_function(one, arg=root).json_value() for one in (drawn, trained)]
+
+
+def clicks(page: Page, nodes: list[str], *readings: str) -> list[float]:
+    """The median milliseconds of each stage, over clicks on these nodes."""
+    canvas, times = Canvas(page), []
+    for node in nodes:
+        canvas.wait_for(pending=0)
+        page.wait_for_timeout(_REST_MS)
+        point = canvas.node_point(node)
+        canvas.root.evaluate(_STOPWATCH, list(readings))
+        page.mouse.click(*point)
+        times.append(page.evaluate("window.stopwatch"))
+    return [median(stage) for stage in zip(*times, strict=True)]
+
+
+def on_cora(page: Page, url: str) -> list[float]:
+    """A click on Messages; an explanation and its verdict; a what-if edit."""
+    nodes = [str(one) for one in np.random.default_rng(0).choice(_CORA_NODES, CLICKS, False)]
+    page.goto(f"{url}/messages?{_CORA}")
+    page.locator(".hopscope-arithmetic .answer").first.wait_for()
+    times = clicks(page, nodes, _ARITHMETIC)
+    page.goto(f"{url}/explain?{_CORA}&node=0")
+    page.get_by_text("random rankings").first.wait_for()
+    times += clicks(page, nodes, _EXPLANATION, _VERDICT)
+    page.goto(f"{url}/explain?{_CORA}&node=0&show.view=What+if")
+    page.get_by_role("button", name="Start again").wait_for()
+    return times + clicks(page, (["633", "1862", "2582"] * CLICKS)[:CLICKS], _CAPTION)
+
+
+def section() -> str:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        starts = [cold_start(browser) for _ in range(COLD_STARTS)]
+        with _fresh_app(browser) as (page, url):
+            waits = [*map(median, zip(*starts, strict=True)), *on_cora(page, url)]
+    targets = {
+        "A cold server's first paint": 2000,
+        "Its trained example": 8000,
+        "Click to a node's arithmetic": 150,
+        "Click to a gradient explanation": 300,
+        "Click to its verdict": 2000,
+        "A what-if edit": 200,
+    }
+    rows = [
+        (title, f"{wait:,.0f} ms", f"{target:,} ms", "met" if wait <= target else "**missed**")
+        for (title, target), wait in zip(targets.items(), waits, strict=True)
+    ]
+    rates = frame_rates()
+    rows += [
+        (
+            title,
+            f"{rate:.0f} frames a second",
+            str(_WANTED_FRAMES),
+            "met" if rate >= _WANTED_FRAMES else "**missed**",
+        )
+        for title, rate in {
+            "Panning Cora": rates.panning_cora,
+            "Playing messages on Cora": rates.animating_cora,
+            "Panning 20,000 nodes": rates.panning_20000_nodes,
+        }.items()
+    ]
+    return "\n\n".join(
+        [
+            "## In the browser",
+            "Headless Chromium with no GPU, at 1366×768, on the same cores as the server. A cold "
+            "server has just begun to listen and opens on the karate club; its rows are medians of "
+            f"{COLD_STARTS} starts, with an empty browser cache. The other waits are on Cora with "
+            f"a default GCN: medians of {CLICKS} clicks on random nodes, timed in the page from "
+            "the button's release to the frame that has the answer. The explanation is integrated "
+            "gradients, and the edit switches one of a node's neighbours off or on. Frame rates "
+            "are means, and Chromium shows 60 at most.",
+            table(("Wait", "Measured", "Target", ""), rows),
+        ]
+    )

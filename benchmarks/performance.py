@@ -1,0 +1,47 @@
+"""Measures everything that has a speed target, and writes the performance page.
+
+    python -m benchmarks.performance [SECTION ...] [--device cuda]
+
+Run it on an idle machine. Sections that are not named keep the text that the page has.
+"""
+
+import argparse
+import re
+from collections.abc import Callable
+
+from benchmarks import classroom, large, latency, soak, speed
+from benchmarks.page import PAGES, machine, write_page
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    sections: dict[str, Callable[[], str]] = {
+        "pyg": lambda: speed.section(given.device),
+        "browser": latency.section,
+        "large": large.section,
+        "classroom": classroom.section,
+        "soak": soak.section,
+    }
+    parser.add_argument("sections", nargs="*", help=f"Of {', '.join(sections)}; by default all.")
+    parser.add_argument("--device", default="cpu", help="For the comparison with PyG.")
+    given = parser.parse_args()
+    for name in given.sections or sections:
+        _put(sections[name]())
+
+
+def _put(section: str) -> None:
+    """In place of the section that has the same heading, or else at the end."""
+    page = PAGES / "performance.md"
+    kept = re.split(r"\n(?=## )", page.read_text(encoding="utf-8"))[1:] if page.exists() else []
+    by_heading = {one.partition("\n")[0]: one.strip() for one in [*kept, section]}
+    write_page(
+        "performance",
+        "# Performance",
+        f"Written by `python -m benchmarks.performance`, on {machine()}. It needs Chromium, Cora "
+        "and Mutagenicity, and takes about 45 minutes; name sections to measure only those.",
+        *by_heading.values(),
+    )
+
+
+if __name__ == "__main__":
+    main()
