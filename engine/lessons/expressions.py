@@ -62,12 +62,15 @@ class Expression:
 
     def value(self, known: Mapping[str, Value]) -> Value:
         try:
-            return _value(self._tree(), known)
+            value = _value(self._tree(), known)
         except (TypeError, ValueError, ArithmeticError):
+            value = math.nan
+        if not isinstance(value, str) and not math.isfinite(value):
             raise UserError(
-                f"'{self.text}' cannot be worked out: it divides by zero, or mixes words "
-                "with numbers."
-            ) from None
+                f"'{self.text}' cannot be worked out: it divides by zero, is too large, or mixes "
+                "words with numbers."
+            )
+        return value
 
     def _tree(self) -> ast.expr:
         if len(self.text) > _LONGEST:

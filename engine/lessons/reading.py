@@ -109,7 +109,7 @@ class _StepReader:
     def _read_measurement(self, statement: Statement) -> None:
         match = _MEASUREMENT.fullmatch(statement.text)
         try:
-            measure, *words = shlex.split(match[2]) if match else ()
+            measure, *words = shlex.split(match[2]) if match else []
         except ValueError:
             raise UserError("Write it as: measure: NAME = MEASURE ARGUMENTS | CASE") from None
         assert match is not None

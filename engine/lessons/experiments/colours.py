@@ -23,7 +23,7 @@ def refine(graph: Graph, marked: int | None = None) -> list[Ints]:
     if not 0 < graph.node_count <= _MOST_NODES:
         raise UserError(f"Colours are refined on graphs of 1 to {_MOST_NODES} nodes.")
     rows, (source, target) = np.arange(graph.node_count), graph.arcs[0]
-    history = [np.unique(rows == marked, return_inverse=True)[1]]
+    history: list[Ints] = [np.unique(rows == marked, return_inverse=True)[1]]
     while len(history) < 2 or history[-1].max() > history[-2].max():
         colours = history[-1]
         heard = np.zeros((len(rows), colours.max() + 1), dtype=np.int64)

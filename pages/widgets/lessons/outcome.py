@@ -32,7 +32,7 @@ def show_outcome(sitting: Sitting, findings: Findings, desk: Desk) -> None:
 
 def _mark_guess(sitting: Sitting, findings: Findings) -> None:
     guess, right = sitting.guess, findings.right_choices
-    steps_seen(sitting.entry).setdefault(sitting.index, guess and guess in right)
+    steps_seen(sitting.entry).setdefault(sitting.index, None if guess is None else guess in right)
     rows = [("right", "✓ Your guess" if one == guess else "Answer", one.text) for one in right]
     if guess is not None and guess not in right:
         rows.insert(0, ("wrong", "✗ Your guess", guess.text))
