@@ -1,9 +1,10 @@
-"""Regenerates the manual's pictures from the real app: `make screenshots`.
+"""Regenerates the docs' pictures and recording from the real app: `make screenshots`.
 
 It needs Cora and MUTAG, from HOPSCOPE_DATA or a download.
 """
 
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.browser.canvas_driver import Canvas
 from tests.browser.graph_page import GraphPage
 from tests.browser.navigation import go_to
+from tests.browser.recording import recording
 from tests.browser.server import ROOT, Server
 from tests.browser.watch import PATIENCE_MS
 
@@ -54,6 +56,9 @@ def karate(page, url):
     Canvas(page).wait_for(selected=["19"], pending=0)
     rest_at(page, 4)
     shoot(page, "messages")
+    page.get_by_role("button", name="Share").click()
+    shoot(page, "share")
+    page.keyboard.press("Escape")
     go_to(page, "Spectrum")
     shoot(page, "spectrum")
     go_to(page, "Compare")
@@ -83,22 +88,56 @@ def mutag(page, url):
     shoot(page, "explain")
 
 
-def main():
-    IMAGES.mkdir(exist_ok=True)
+def teaching(page, url):
+    page.goto(f"{url}/generate?data=community-small")
+    expect(page.get_by_text("A draft").first).to_be_visible()
+    shoot(page, "generate")
+    page.goto(f"{url}/lessons?lesson=depth&at=1")
+    page.locator(".st-key-lesson-choice-0 button").click()
+    page.get_by_role("button", name="See what happened").click()
+    expect(page.locator(".lesson-text.outcome")).to_be_visible()
+    shoot(page, "lessons")
+
+
+def film(page, url):
+    # A first round loads every page's code, which the film should not wait for.
+    for name, sign in (("explain", "random rankings"), ("messages", "channels"), ("", "trained")):
+        page.goto(f"{url}/{name}?data=karate&model=gcn")
+        expect(page.get_by_text(sign).first).to_be_visible()
+    page.wait_for_timeout(_CHARTS_DRAWN_MS)
+    with recording(page, IMAGES / "tour.gif"):
+        page.wait_for_timeout(800)
+        Canvas(page).click_node("19")
+        page.wait_for_timeout(1200)
+        go_to(page, "Messages")
+        canvas = Canvas(page)
+        canvas.wait_for(lambda state: state.steps > 3)
+        canvas.press("End", "Home", "]", "Space")
+        canvas.wait_for(lambda state: state.step >= 7)
+        go_to(page, "Explain")
+        expect(page.get_by_text("random rankings").first).to_be_visible()
+        page.wait_for_timeout(_CHARTS_DRAWN_MS)
+
+
+TOURS = {karate: "light", film: "light", cora: "dark", mutag: "light", teaching: "light"}
+
+
+def main(names):
+    """Takes the named tours, or all."""
     expect.set_options(timeout=PATIENCE_MS)
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        server = Server("app.py", Path(folder), {}, ())
-        server.start()
-        try:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            for tour, theme in ((karate, "light"), (cora, "dark"), (mutag, "light")):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        sync_playwright() as playwright,
+        Server("app.py", Path(folder), {}) as server,
+    ):
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        for tour, theme in TOURS.items():
+            if not names or tour.__name__ in names:
                 page = browser.new_page(viewport={"width": 1366, "height": 768}, color_scheme=theme)
                 page.set_default_timeout(PATIENCE_MS)
                 tour(page, server.url)
                 page.close()
-        finally:
-            server.kill()
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])
