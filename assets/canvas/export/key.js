@@ -6,7 +6,16 @@ import { traceFan } from "../paint/stubs.js";
 import { shapeOf } from "../styling.js";
 import { Pen } from "./lettering.js";
 
-const MARK_WIDTHS = { fill: 11, ring: 11, line: 16, hull: 16, ramp: 96, wedge: 44, dashes: 22, stubs: 17 };
+const MARK_WIDTHS = {
+  fill: 11,
+  ring: 11,
+  line: 16,
+  hull: 16,
+  ramp: 96,
+  wedge: 44,
+  dashes: 22,
+  stubs: 17,
+};
 const GAPS = { part: 5, entry: 11, row: 22 };
 const WIDEST_NAME = 260;
 

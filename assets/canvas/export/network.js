@@ -16,17 +16,25 @@ const SHAPES = ["dot", "square", "diamond", "triangle"];
 const BOND_BENDS = { double: [-0.6, 0.6], triple: [-1, 0, 1], aromatic: [0, 1] };
 
 export async function make(canvas, { signal }) {
-  const { model, look, theme, camera, radii, gap, links, motion } = canvas.frameAt(performance.now());
+  canvas.player.rest();
+  const { model, look, theme, camera, radii, gap, links, motion } = canvas.frameAt(
+    performance.now(),
+  );
   const { molecular, directed, name, note } = model.data;
   const stretch = molecular ? BOND_LENGTH / gap : (camera.pose.scale * RADIUS) / radii.focused;
   const tip = (hit) => tooltipText(describe(hit, { ...canvas, settings: {} }));
   const places = new Map(model.nodes.map((node, place) => [node, place]));
-  const joining = ({ source, target }) => ({ source: places.get(source), target: places.get(target) });
+  const joining = ({ source, target }) => ({
+    source: places.get(source),
+    target: places.get(target),
+  });
+  const pinned = new Map(motion?.step.pins.map(({ node, text }) => [node, text]));
   const nodes = model.nodes.map((node) => {
     const { x, y } = node.look.place ?? node;
     const radius = (RADIUS * node.radius) / radii.focused;
     const look = molecular ? atomLook(node, theme) : nodeLook(node, radius, theme);
-    return { x: x * stretch, y: -y * stretch, tooltip: tip({ node }), ...look };
+    const tooltip = [tip({ node }), pinned.get(node)].filter(Boolean).join("\n");
+    return { x: x * stretch, y: -y * stretch, tooltip, ...look };
   });
   const edges = model.edges.flatMap((edge) =>
     (molecular ? bondLooks(edge, model.data, theme) : [edgeLook(edge, directed, theme)]).map(
@@ -43,7 +51,14 @@ export async function make(canvas, { signal }) {
   // pyvis has no hulls, so a hyperedge is a named hub with a spoke to each member.
   for (const hull of model.hulls.filter((one) => one.nodes.length)) {
     const members = hull.nodes.map((node) => places.get(node));
-    const hub = nodes.push({ ...hubLook(hull, members.map((place) => nodes[place]), theme), tooltip: tip({ hull }) });
+    const hub = nodes.push({
+      ...hubLook(
+        hull,
+        members.map((place) => nodes[place]),
+        theme,
+      ),
+      tooltip: tip({ hull }),
+    });
     edges.push(...members.map((target) => ({ source: hub - 1, target, colour: hull.colour })));
   }
   const drawing = {

@@ -45,7 +45,9 @@ export class Picture {
   /** A context on a new bitmap, with this many pixels to each of the page's. */
   bitmap(sharpness) {
     const [width, height] = [this.width, this.height].map((side) => Math.floor(side * sharpness));
-    const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
+    const context = new OffscreenCanvas(width, height).getContext("2d", {
+      willReadFrequently: true,
+    });
     context.scale(sharpness, sharpness);
     return context;
   }

@@ -12,7 +12,8 @@ const THEME = [
   "--st-font",
   "--hopscope-type-scale",
 ];
-const POLICY = "default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; font-src data:";
+const POLICY =
+  "default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; font-src data:";
 
 const source = async (name) => (await fetched(FOLDER + name)).text();
 

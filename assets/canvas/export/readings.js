@@ -14,12 +14,17 @@ export function paintReadings(context, step, theme, { x, y, width, height }) {
   const rows = step.readout.map((reading) => readingRow(reading, theme, inner));
   const scale = scaleOf(step, theme);
   const key = scale && new PaintedKey([{ titles: [], entries: [scale] }], theme, inner);
-  const taken = () => [...rows, key].reduce((sum, row) => sum + (row ? row.height + GAP : 0), PADDING);
+  const taken = () =>
+    [...rows, key].reduce((sum, row) => sum + (row ? row.height + GAP : 0), PADDING);
   while (rows.length && taken() > height) rows.pop();
   if (!rows.length && !key) return;
   context.beginPath();
   context.roundRect(x, y, width, taken(), 8);
-  Object.assign(context, { fillStyle: css(theme.paper), strokeStyle: css(theme.rule), lineWidth: 1 });
+  Object.assign(context, {
+    fillStyle: css(theme.paper),
+    strokeStyle: css(theme.rule),
+    lineWidth: 1,
+  });
   context.fill();
   context.stroke();
   let top = y + PADDING - 2;
@@ -30,7 +35,10 @@ export function paintReadings(context, step, theme, { x, y, width, height }) {
 }
 
 function readingRow(reading, theme, width) {
-  const [bold, faint] = [new Pen(theme, 600, 12.5, theme.ink), new Pen(theme, 400, 12.5, theme.muted)];
+  const [bold, faint] = [
+    new Pen(theme, 600, 12.5, theme.ink),
+    new Pen(theme, 400, 12.5, theme.muted),
+  ];
   const summary = faint.shortened(summaryOf(reading), width * 0.75);
   const name = bold.shortened(reading.name, width - faint.widthOf(summary) - 8);
   const channels = loudestChannels(reading.vector ?? []);

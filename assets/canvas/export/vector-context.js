@@ -143,7 +143,10 @@ export class VectorContext {
     this.#definitions.append(made);
     const addColorStop = (share, colour) => {
       const [, channels, alpha = 1] = colour.match(/^rgba\((.*),(.*)\)$/) ?? [];
-      const shade = { "stop-color": channels ? `rgb(${channels})` : colour, "stop-opacity": +alpha };
+      const shade = {
+        "stop-color": channels ? `rgb(${channels})` : colour,
+        "stop-opacity": +alpha,
+      };
       made.append(tag("stop", { offset: start + (1 - start) * share, ...shade }));
     };
     return { addColorStop, toString: () => `url(#${id})` };

@@ -2,13 +2,7 @@
 
 import { paintEdges, paintLinks } from "./edges.js";
 import { paintHulls } from "./hulls.js";
-import {
-  Room,
-  paintChosenName,
-  paintEdgeLabels,
-  paintHullNames,
-  paintNames,
-} from "./labels.js";
+import { Room, paintChosenName, paintEdgeLabels, paintHullNames, paintNames } from "./labels.js";
 import { paintEdgeMarks, paintLitArcs, paintNodeMarks } from "./marks.js";
 import { paintMolecule } from "./molecule.js";
 import { paintArcTags, paintMotion, paintPins } from "./motion.js";

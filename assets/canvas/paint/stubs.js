@@ -12,7 +12,13 @@ export function paintStubs(context, nodes, { theme }) {
   for (const node of nodes) {
     if (!node.hidden || node.look.opacity < 0.5) continue;
     const reach = node.radius + clamp(node.radius * 0.9, 3, 9);
-    traceFan(context, { x: node.sx, y: node.sy }, outwards(node), [node.radius, reach], node.hidden);
+    traceFan(
+      context,
+      { x: node.sx, y: node.sy },
+      outwards(node),
+      [node.radius, reach],
+      node.hidden,
+    );
   }
   context.strokeStyle = css(theme.line);
   context.lineWidth = 1.2;

@@ -7,7 +7,13 @@ const FORMATS = [
   { text: "Vector drawing", aside: "SVG", maker: "svg", ending: ".svg" },
   { text: "Interactive graph", aside: "HTML", maker: "network", ending: ".html" },
   { text: "Animation for slides", aside: "GIF", maker: "gif", ending: ".gif", moves: true },
-  { text: "Animation with player", aside: "HTML", maker: "player", ending: "-animation.html", moves: true },
+  {
+    text: "Animation with player",
+    aside: "HTML",
+    maker: "player",
+    ending: "-animation.html",
+    moves: true,
+  },
 ];
 const LONGEST_STEM = 60;
 const KEEP_ADDRESS_MS = 60_000;
@@ -16,7 +22,9 @@ export class Downloads {
   #canvas;
   #running = null;
   #bar = element("progress", { max: 1, "aria-label": "Progress of the download" });
-  button = iconButton("download", "Download", "S", () => (this.menu.hidden ? this.open() : this.#close()));
+  button = iconButton("download", "Download", "S", () =>
+    this.menu.hidden ? this.open() : this.#close(),
+  );
   menu = element("div", {
     className: "downloads panel",
     role: "menu",
@@ -43,6 +51,8 @@ export class Downloads {
 
   open() {
     if (this.button.hidden) return;
+    // A picture taken in the middle of a fade would be hard to read.
+    if (this.#canvas.player.timeline?.playing) this.#canvas.player.rest();
     const offered = FORMATS.filter(({ moves }) => !moves || this.#canvas.player.animation);
     this.menu.replaceChildren(...offered.map((format) => this.#item(format)));
     this.menu.hidden = false;

@@ -86,6 +86,11 @@ export class Player {
     this.timeline.restAt(index);
   }
 
+  /** Stops where the present step can be read. */
+  rest() {
+    if (this.timeline) this.#do((line) => line.restAt(line.index));
+  }
+
   bind(model, theme) {
     this.#cast = this.animation && new Cast(this.animation, model, theme);
     this.#theme = theme;

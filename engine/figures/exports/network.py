@@ -11,7 +11,7 @@ from engine.figures.wire import Json
 
 _MOST_REDRAWN_LIVE = 3000
 _ROUNDNESS_OF_A_BEND = 0.22
-_LOOP_RADIUS = 16
+_LOOP_RADIUS = 11
 
 
 def network_page(drawing: Drawing) -> str:
@@ -34,7 +34,7 @@ def _options(drawing: Drawing) -> Json:
     return {
         "physics": {"enabled": False, "solver": "forceAtlas2Based", "stabilization": False},
         "layout": {"improvedLayout": False},
-        "nodes": {"labelHighlightBold": False, "font": {"face": "sans-serif"}},
+        "nodes": {"labelHighlightBold": False, "font": {"face": "sans-serif", **halo}},
         "edges": {"smooth": False, "font": {"size": 11, "face": "sans-serif", **halo}},
         "interaction": {
             "tooltipDelay": 100,
@@ -60,7 +60,8 @@ def _node(place: int, node: DrawnNode) -> Json:
         "color": {**colours, "highlight": colours},
         "opacity": node.opacity,
         "label": node.label,
-        "font": {"size": size, "color": node.label_colour, "vadjust": -lift},
+        "font": {"size": size, "color": node.label_colour, "vadjust": -lift}
+        | ({"strokeWidth": 0} if node.label_inside else {}),
         "title": node.tooltip,
     }
 
@@ -77,7 +78,7 @@ def _edge(edge: DrawnEdge) -> Json:
         "title": edge.tooltip,
     }
     if edge.source == edge.target:
-        described["selfReference"] = {"size": _LOOP_RADIUS * (1 + edge.bend / 3)}
+        described["selfReference"] = {"size": _LOOP_RADIUS * (1 + edge.bend / 5)}
     elif edge.bend:
         described["smooth"] = {
             "enabled": True,
