@@ -38,7 +38,7 @@ from engine.training.task import TASKS
 from engine.training.train import train
 
 ROUNDS, LARGE_ROUNDS = 6, 3
-CORA_EPOCHS, PYG_EPOCHS, GIN_EPOCHS = 200, 10, 10
+CORA_EPOCHS, PYG_EPOCHS, GIN_EPOCHS = 200, 10, 20
 NODES = 20
 LARGE_NODES, LARGE_EDGES, LARGE_FEATURES, LARGE_WIDTH, LARGE_CLASSES = (
     170_000,
@@ -128,7 +128,8 @@ def gin_epoch(device: str = "cpu") -> Row:
 
 def large_gcn_step(device: str = "cpu") -> Row:
     contestants = (None, *_RECIPES)
-    fresh = multiprocessing.get_context("spawn")
+    # On Linux a spawned process would start with this one's peak.
+    fresh = multiprocessing.get_context("forkserver")
     with ProcessPoolExecutor(1, fresh, max_tasks_per_child=1) as pool:
         peaks = tuple(pool.map(partial(_peak_bytes, device=device), contestants))
     graph = _large_graph()
@@ -223,7 +224,7 @@ def _large_graph() -> Graph:
     columns = (Vectors("x", values, names), Categories("y", codes, names[:LARGE_CLASSES]))
     pairs = rng.integers(LARGE_NODES, size=(LARGE_EDGES, 2))
     pairs[:, 1] = (pairs[:, 1] + (pairs[:, 0] == pairs[:, 1])) % LARGE_NODES
-    ids, nodes = map(str, range(LARGE_NODES)), Table(columns, ("x",), "y")
+    ids, nodes = [str(row) for row in range(LARGE_NODES)], Table(columns, ("x",), "y")
     split = rng.choice([Part.TRAIN, Part.VALIDATION, Part.TEST], LARGE_NODES, p=[0.6, 0.2, 0.2])
     return replace(Graph.build("large", ids, pairs, node_table=nodes), split=split)
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from engine.models.sparse import Features, Pattern, SparseMatrix
-from engine.models.stack import Stack
+from engine.models.stack import Block, Stack
 from engine.models.tensors import GraphTensors
 from engine.training.edge_networks import FromEnds, edges_of
 from engine.training.links import LinkNetwork
@@ -26,7 +26,7 @@ class Copier:
         self._network = network = predictor.shared_network
         stack = stack_of(network)
         self._stays_fast = stack is not None and all(
-            block.layer.scales_on_fast_path for block in stack.blocks
+            isinstance(block, Block) and block.layer.scales_on_fast_path for block in stack.blocks
         )
         self._anchor = int(field.anchors[0])
         self._unions: dict[int, GraphTensors] = {}
