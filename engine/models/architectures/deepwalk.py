@@ -56,7 +56,8 @@ NODE2VEC = replace(
     DEEPWALK,
     name="node2vec",
     title="node2vec",
-    rule=_LOSS + r",\quad P(t \to v \to x) \propto w_{vx} \cdot (1/p,\ 1,\ 1/q)_{d(t, x)}",
+    rule=rf"\begin{{gathered}} {_LOSS} \\"
+    r" P(t \to v \to x) \propto w_{vx} \cdot (1/p,\ 1,\ 1/q)_{d(t, x)} \end{gathered}",
     when_to_use="As DeepWalk, with walks that you steer to stay close to home or to roam.",
     options=BiasedWalkOptions,
     build=_build_node2vec,

@@ -55,8 +55,9 @@ class Infomax(nn.Module):
 DGI = Embedder(
     name="dgi",
     title="Deep Graph Infomax",
-    rule=r"H = \mathrm{PReLU}(\hat S X W),\quad L = -\sum_i \log\sigma(h_i^\top M s)"
-    r" - \sum_i \log\sigma(-\tilde h_i^\top M s)",
+    rule=r"\begin{aligned} H &= \mathrm{PReLU}(\hat S X W) \\"
+    r" L &= -\sum_i \log\sigma(h_i^\top M s) \\"
+    r" &\quad - \sum_i \log\sigma(-\tilde h_i^\top M s) \end{aligned}",
     when_to_use="To embed or cluster nodes that have features, with few labels or none.",
     options=InfomaxOptions,
     build=Infomax,

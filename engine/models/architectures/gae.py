@@ -38,13 +38,13 @@ class VariationalEncoder(nn.Module):
 
 
 _CITATIONS = {"input_dropout": 0.5, "drop_edge": 0.3}
-_DECODER = r",\quad p(i \sim j) = \sigma(z_i^\top z_j + b)"
+_DECODER = r" \\ p(i \sim j) = \sigma(z_i^\top z_j + b) \end{gathered}"
 
 GAE = replace(
     GCN,
     name="gae",
     title="Graph auto-encoder",
-    rule=r"Z = \hat S\,\mathrm{ReLU}(\hat S X W_0) W_1" + _DECODER,
+    rule=r"\begin{gathered} Z = \hat S\,\mathrm{ReLU}(\hat S X W_0) W_1" + _DECODER,
     when_to_use="The first model to try for finding links that are missing.",
     tasks=frozenset({"link"}),
     presets={
@@ -57,7 +57,7 @@ VGAE = replace(
     GAE,
     name="vgae",
     title="Variational graph auto-encoder",
-    rule=r"[\mu \,\|\, \log s] = \hat S\,\mathrm{ReLU}(\hat S X W_0) W_1,\quad "
+    rule=r"\begin{gathered} [\mu \,\|\, \log s] = \hat S\,\mathrm{ReLU}(\hat S X W_0) W_1 \\ "
     r"z_i \sim N(\mu_i, s_i^2)" + _DECODER,
     when_to_use="For missing links, when the plain auto-encoder learns its edges by heart.",
     build=VariationalEncoder,
