@@ -9,6 +9,7 @@ from engine.figures.scene import Scene
 from engine.workspace.archive import same_content
 from engine.workspace.desk import Desk
 from pages.widgets.stage import member_picker
+from pages.widgets.switches import choice
 from pages.widgets.text import plain
 
 _MOST_GRAPHS_NAMED = 12
@@ -19,8 +20,11 @@ def disagreement_panel(desk: Desk) -> Scene | None:
     if len(runs) < 2:
         return None
     left, right = st.columns(2)
-    first = left.selectbox("Where does", list(runs), 0, help="Each model's run with seed 0.")
-    second = right.selectbox("disagree with", list(runs), 1)
+    names = list(runs)
+    with left:
+        first = choice("Where does", names, "compare/first", help="Each model's run with seed 0.")
+    with right:
+        second = choice("disagree with", names, "compare/second", names[1])
     graph = desk.graph
     if graph.members and runs[first].task == "graph":
         rows = np.flatnonzero(disagreements(runs[first], runs[second]))

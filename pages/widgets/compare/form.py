@@ -15,6 +15,7 @@ from engine.training.settings import default_task, refusal
 from engine.training.task import TASKS
 from engine.workspace.comparison import Comparison
 from engine.workspace.desk import Desk
+from pages.widgets.switches import counter
 from pages.widgets.text import plain
 from pages.widgets.train.form import model_names, model_title
 
@@ -45,7 +46,7 @@ def comparison_form(desk: Desk) -> None:
         persist_state="session",
     )
     with st.expander("Seeds, and a sweep over one option"):
-        seeds = st.slider("Seeds", 1, 20, 3, key="compare/seeds", persist_state="session")
+        seeds = counter("Seeds", 1, 20, 3, "compare/seeds")
         sweep = _sweep(models)
     is_first = desk.comparison is None and graph.node_count <= _SMALL_ENOUGH_TO_START
     if row.button("Compare", type="primary") or (is_first and models):
