@@ -46,10 +46,9 @@ def lowest_by_blocks(
 
 def _on_device(laplacian: sparse.csr_array, device: str) -> Tensor:
     parts = (laplacian.indptr.astype(np.int64), laplacian.indices.astype(np.int64), laplacian.data)
+    starts, columns, values = (torch.tensor(part, device=device) for part in parts)
     with warnings.catch_warnings(action="ignore"):  # torch calls this layout a beta.
-        return torch.sparse_csr_tensor(
-            *(torch.tensor(part, device=device) for part in parts), laplacian.shape
-        )
+        return torch.sparse_csr_tensor(starts, columns, values, laplacian.shape)
 
 
 def _best_within(matrix: Tensor, block: Tensor) -> tuple[Tensor, Tensor, Tensor]:

@@ -21,7 +21,7 @@ from engine.models.update import Pass
 from engine.training.inputs import Inputs
 
 Passes = dict[nn.Module, list[Pass]]
-_Record = TypeVar("_Record", "Exchange", "NamedTerm", "LayerCall", GraphTensors, Copies)
+_Record = TypeVar("_Record", bound="Exchange | NamedTerm | LayerCall | GraphTensors | Copies")
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,8 @@ import streamlit as st
 from plotly import graph_objects as go
 
 _USUAL_PIXELS = 12
+_MOST_LARGE_TICKS = 20
+"""More would print over each other."""
 _PRESENTING_SCALE = 1.35
 """As --hopscope-type-scale in assets/presenting.css."""
 
@@ -24,7 +26,9 @@ def _in_larger_type(figure: go.Figure) -> go.Figure:
     fonts = [layout.font, layout.legend.font, layout.hoverlabel.font]
     axes = [layout.xaxis, layout.yaxis, *larger.select_xaxes(), *larger.select_yaxes()]
     for axis in {axis.plotly_name: axis for axis in axes}.values():
-        fonts += [axis.tickfont, axis.title.font]
+        fonts.append(axis.title.font)
+        if axis.tickvals is None or len(axis.tickvals) <= _MOST_LARGE_TICKS:
+            fonts.append(axis.tickfont)
     fonts += [note.font for note in layout.annotations]
     fonts += [trace.textfont for trace in larger.data if "textfont" in trace]
     fonts += [trace.colorbar.tickfont for trace in larger.data if "colorbar" in trace]

@@ -33,7 +33,7 @@ def test_playing_pointing_and_unfolding_never_ask_the_server(page, address):
 
     canvas.press("]", "]", "Space")
     canvas.wait_for(lambda state: state.step == state.steps - 1, playing=False)
-    expect(panel.get_by_role("button", name="Layer 2")).to_have_attribute("aria-pressed", "true")
+    expect(panel.get_by_role("button", name="Answer")).to_have_attribute("aria-pressed", "true")
     panel.get_by_role("button", name="Layer 1").click()
     expect(canvas.root.locator(".step-caption")).to_have_text("Layer 1 · Gather: 3 messages for 16")
 

@@ -23,6 +23,7 @@ export class Panel {
     this.nodes = nodes;
     const across = products.map(({ factors, result }) => [...factors, result].reduce((sum, { values }) => sum + values[0].length, 0));
     this.root.style.setProperty("--across", Math.max(...across, 2 * nodes.length + 4));
+    this.root.style.setProperty("--down", 2 * Math.max(nodes.length, 8));
     this.products = products.map((product) => this.#product(product));
     const titles = this.layers.map(({ title }) => title);
     const chooser = tabs("Layer", titles, step, (place) => this.link.seek(place));

@@ -45,7 +45,8 @@ def sampling_view(subject: Subject, draw: Draw) -> View:
 
     def row(name: str, rows: Ints, look: str = "") -> Row:
         ids = [graph.node_ids[one] for one in rows[:_MOST_TIED]]
-        figure, share = counted(len(rows), "node"), len(rows) / len(batch)
+        figure = counted(len(rows), "node") if len(rows) else "none new"
+        share = len(rows) / len(batch)
         return Row(name, figure, bar=share, ids=ids, step=len(steps), look=look)
 
     steps: list[Step] = []

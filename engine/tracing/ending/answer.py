@@ -37,7 +37,7 @@ def scores_of(network: nn.Module, passes: Passes, slot: int, owner: str) -> Quan
         first, last = (part for part in head if isinstance(part, nn.Linear))
         title = "what the convolutions make of the sorted table"
         given = Given.of("h_G", title, passes[first][0].given[slot])
-        hidden = applied("ReLU", linear(first, given, "1"))
+        hidden: Quantity = applied("ReLU", linear(first, given, "1"))
     elif isinstance(head, Decoder):
         before = linear(head.hidden, _read(network, passes[head][0].given[slot], owner), "1")
         slopes = np.where(before.value < 0, _LEAK, 1)

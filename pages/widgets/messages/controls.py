@@ -149,9 +149,9 @@ def _show_sampling(subject: Subject) -> View:
         label_visibility="collapsed",
         width=_ROW_PIXELS,
     )
-    usual = 2 if name in ("fan-out", "neighbourhood") else 8
+    label, usual = ("Seeds", 2) if name in ("fan-out", "neighbourhood") else ("Nodes to pick", 8)
     with st.container(horizontal=True, gap="medium", width=_ROW_PIXELS):
-        seeds = counter("Seeds", 1, _MOST_SEEDS, usual, "messages/seeds")
+        seeds = counter(label, 1, _MOST_SEEDS, usual, "messages/seeds")
         fan_out = 0
         if name == "fan-out":
             fan_out = counter("Fan-out", 1, _MOST_FAN_OUT, 2, "messages/fan-out")
