@@ -49,7 +49,7 @@ def set_up(desk: Desk, setup: Setup, graph: Graph | None = None) -> None:
     A `graph` stands in for the setup's own. A setup that is refused changes nothing.
     """
     graph = graph or graph_of(setup) or desk.graph
-    settings = setup.training and _settings(graph, setup.training)
+    settings = _settings(graph, setup.training) if setup.training else None
     question = setup.question and _checked_question(setup.question, setup.beside)
     _check_selection(graph, setup)
     with desk.lock:
@@ -63,7 +63,7 @@ def set_up(desk: Desk, setup: Setup, graph: Graph | None = None) -> None:
             desk.show_member(setup.member or graph.members.ids[0])
         desk.select(setup.selection)
         if question is not None:
-            settings = settings or (desk.run and desk.run.settings)
+            settings = settings or (desk.run.settings if desk.run else None)
             task = settings.task if settings else "node"
             desk.ask(replace(question, target=selected_target(desk, task)), setup.beside)
 

@@ -23,7 +23,7 @@ _MOST_SELECTED = 50
 def setup_of(desk: Desk, page: str, views: Mapping[str, str]) -> Setup:
     """With no `source` unless the graph is built in and untouched; see `with_copy`."""
     run, marks = desk.run, desk.bookmarks
-    request = run and shortest_request(run)
+    request = shortest_request(run) if run else None
     is_portable = not (desk.applied and desk.applied.is_edited) and recipe_of(desk.graph)
     nodes = [node for node in marks.selection.nodes if desk.shown.has_node(node)]
     explains = page == "explain"
