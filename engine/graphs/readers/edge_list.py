@@ -32,8 +32,11 @@ _SAMPLE_ROWS = 5000
 
 
 def looks_like_triples(sheet: Sheet) -> bool:
-    """Three columns of words, of which the middle one names something other than nodes."""
-    if len(sheet.names) != 3:
+    """Three columns of words, of which the middle one names something other than nodes.
+
+    With no header more may follow, such as a date.
+    """
+    if len(sheet.names) < 3 or (len(sheet.names) > 3 and sheet.header):
         return False
     if sheet.header:
         ends = [headings.named([word], sheet.names) for word in ("head|subject", "tail|object")]
@@ -41,9 +44,11 @@ def looks_like_triples(sheet: Sheet) -> bool:
             return True
         if any(headings.named(end, sheet.names) for end in (headings.SOURCE, headings.TARGET)):
             return False
-    first, middle, last = (set(sheet.cells[name][:_SAMPLE_ROWS]) - {""} for name in sheet.names)
+    first, middle, last = (set(sheet.cells[name][:_SAMPLE_ROWS]) - {""} for name in sheet.names[:3])
     if not last or any(map(is_number, middle)) or middle & first:
         return False
+    if len(sheet.names) > 3:
+        return bool(first & last) and not middle & last
     if all(map(is_number, last)):
         return all(map(is_number, first)) and not sheet.header
     return bool(first & last) or len(middle) < len(last)
@@ -112,7 +117,7 @@ def _find_ends(sheet: Sheet, account: Account, triples: bool) -> tuple[str, str]
         # Such columns are never an end, and to use them would make up a graph.
         others = (*headings.WEIGHT, *headings.EDGE_TYPE, "label|class")
         free = headings.apart_from(free, headings.named(others, free))
-    if triples and len(free) == 3:
+    if triples and len(free) == len(names) >= 3:
         del free[1]
     if sheet.header and not triples and len(names) > 2 and not (source and target):
         free = _likeliest_ends(sheet, free, source or target)

@@ -32,6 +32,8 @@ def looks_like_matrix(rows: Rows) -> bool:
     height = len(rows) - start
     if len(body) < 1:
         return False
+    if _names_come_last(rows, start):
+        return True
     numeric = [is_number(cell) or cell in _NO_EDGE for row in body[:10] for cell in row[1:50]]
     if _names_the_rows(top, body) and sum(numeric) >= 0.7 * len(numeric):
         return True  # Perhaps a faulty one, which is better refused than read as an edge list.
@@ -65,13 +67,15 @@ def read_matrix(name: str, rows: Rows, account: Account) -> Draft:
     size, width = len(body), int(rows.widths[start:].max())
     named_rows = header and size > 0 and (width == size + 1 or not is_number(rows.row(body[0])[0]))
     names = top[len(top) > size or not top[0] :] if header else [str(row) for row in range(size)]
+    names_last = header and _names_come_last(rows, start)
+    names = top[:size] if names_last else names
     if len(names) != size or width > size + named_rows or not size:
         raise UserError(
             f"'{rows.file}' has {size} rows and {width - named_rows} columns of values, and an "
             "adjacency matrix must be square. Mend it, or read it as an edge list."
         )
-    ids = rows.column(0, body).tolist() if named_rows else names
-    places = _places_of_columns(ids, names, rows.file) + named_rows
+    ids = rows.column(size if names_last else 0, body).tolist() if named_rows else names
+    places = _places_of_columns(ids, names, rows.file) + (named_rows and not names_last)
     cells = rows.column(np.tile(places, size), np.repeat(body, size))
     decimal = find_decimal(cells.to_frame(), rows.separator, account)
     account.settle(header=header, decimal=decimal)
@@ -146,6 +150,16 @@ def matrix_draft(name: str, file: str, matrix: sparse.coo_array, ids: pd.Series)
 def _names_the_rows(top: list[str], body: list[list[str]]) -> bool:
     words = {cell.casefold() for cell in top if cell and not is_number(cell)}
     return len(words & {row[0].casefold() for row in body}) > max(1, len(body) / 2)
+
+
+def _names_come_last(rows: Rows, start: int) -> bool:
+    """Whether one more column, after the values, has the header's names for the rows."""
+    top, body = rows.row(start), np.arange(start + 1, len(rows))
+    size = len(body)
+    if size < 2 or len(top) not in (size, size + 1) or any(map(is_number, top[:50])):
+        return False
+    last = {name.casefold() for name in rows.column(size, body)}
+    return len(last) == size and last == {name.casefold() for name in top[:size]}
 
 
 def _title_length(sample: list[list[str]]) -> int:

@@ -232,3 +232,15 @@ def test_parent_column_nests_the_nodes(read, edges_of):
 def test_messages_name_the_cause(read, content, nodes, choices, cause):
     with pytest.raises(UserError, match=cause):
         read(content, nodes, **choices)
+
+
+@pytest.mark.parametrize("corner", [",name", ",", ""])
+def test_a_matrix_may_name_its_rows_in_the_last_column(read, edges_of, corner):
+    graph = read(f"a,b,c{corner}\n0,0,1,b\n0,1,0,a\n0,0,0,c\n").graph
+    assert sorted(edges_of(graph)) == [("a", "b"), ("b", "c")]
+
+
+def test_triples_with_no_header_may_have_more_columns(read, edges_of):
+    graph = read("Ada,knows,Bo,2001\nBo,likes,Cy,2002\nCy,knows,Di,2002\nDi,likes,Ada,2004\n").graph
+    assert edges_of(graph) == [("Ada", "Bo"), ("Bo", "Cy"), ("Cy", "Di"), ("Di", "Ada")]
+    assert graph.edge_types.texts == ["knows", "likes", "knows", "likes"]
