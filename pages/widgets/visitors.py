@@ -106,7 +106,7 @@ def unsaved_notice(desk: Desk) -> None:
     # It always takes a place: one that came and went would remount the canvas below it.
     place = st.empty()
     if desk.unsaved is not None:
-        with place.container(horizontal=True, vertical_alignment="center"):
+        with place.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.warning(
                 f"**Your latest work is not saved.** {plain(desk.unsaved)} It stays on show, "
                 "and can be downloaded, until you open or train something else.",
