@@ -149,7 +149,7 @@ def _connect(address: str) -> Any:
 async def _greet(address: str) -> None:
     """A Client would wait for ever on a port that is open but silent, such as a web server's."""
     from distributed import Security
-    from distributed.comm import connect
+    from distributed.comm.core import connect
 
     connection = await connect(address, **Security().get_connection_args("client"))
     await connection.close()
