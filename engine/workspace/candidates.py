@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from engine.graphs.datasets import load_dataset
-from engine.graphs.generators import GENERATORS
+from engine.graphs.generators import generate_graph
 from engine.graphs.layout import with_positions
 from engine.graphs.readers import Choices, Reading, Upload, read_graph
 from engine.graphs.record import Graph
@@ -32,8 +32,7 @@ def dataset_job(name: str, changes: Mapping[str, Value], report: Report) -> Cand
 
 
 def generator_job(name: str, changes: Mapping[str, Value], report: Report) -> Candidate:
-    generator = GENERATORS[name]
-    return _laid_out(generator.make(generator.options.updated(changes)), report)
+    return _laid_out(generate_graph(name, changes), report)
 
 
 def file_job(file: Upload, nodes: Upload | None, choices: Choices, report: Report) -> Candidate:
