@@ -26,7 +26,6 @@ class Summary:
     isolated_nodes: int
     """Nodes that no edge or hyperedge joins to another node."""
     mean_degree: float
-    max_degree: int
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,6 @@ def summarise(graph: Graph) -> Summary:
         components=len(sizes),
         isolated_nodes=int((sizes == 1).sum()),
         mean_degree=float(graph.degrees.sum() / max(graph.node_count, 1)),
-        max_degree=int(graph.degrees.max(initial=0)),
     )
 
 
