@@ -12,7 +12,7 @@ _TELLING_STEP = {
     "gin": 2,
     "laplacian": 2,
     "edges": 4,
-    "other-graphs": 3,
+    "other-graphs": 4,
     "evaluation": 3,
     "pooling": 2,
 }
