@@ -36,7 +36,9 @@ def lesson_column(sitting: Sitting, desk: Desk) -> None:
         except UserError as error:
             st.error(plain(str(error)), icon=":material/error:")
     with st.container(key="lesson-foot", gap="xsmall"):
-        _status(sitting, desk)
+        # The slot is always there, so that a progress bar does not remount the buttons below it.
+        with st.container(gap="xsmall"):
+            _status(sitting, desk)
         _way_on(sitting, desk)
 
 
