@@ -43,8 +43,12 @@ edge scores, which for some are derived from scores of nodes or features.
 - **AUC** says how well the size of a score tells a motif's edges from the others in the receptive
   field. It is the mean of one AUC a target. Published figures pool all targets' edges, and use
   other models, so they do not compare directly. `distance` never looks at the model.
-- **Seconds** is CPU time for one explanation, on one thread. `pgexplainer` trains once, and that
-  time is shared among its targets."""
+- **Seconds** is CPU time for one explanation, on one thread. `pgexplainer` trains once for each
+  class, and that time is shared among its targets.
+
+The starting value of the learned masks, `gnnexplainer`'s `sharpness` and `pgexplainer`'s choice of
+examples were settled on these same models, with another random draw of targets. Those two methods'
+rows may therefore flatter them."""
 
 
 @cache
