@@ -6,13 +6,14 @@ import torch
 from torch.nn import functional
 
 from engine.explain.explain import explain, explain_with_seeds
+from engine.explain.perturbation import gnnexplainer
 from engine.explain.perturbation.masks import NEARLY_WHOLE, blur_weight
 from engine.explain.probe import Probe
 from engine.explain.result import Question
 from engine.explain.survey.leaderboard import attempts, leaderboard_targets, standings
 from engine.graphs.datasets import load_dataset
 from engine.training.predictor import Predictor
-from tests.explain.cases import CLASSICS, ask, target_of, trained
+from tests.explain.cases import CLASSICS, ask, on_numbers, target_of, trained
 from tests.samples import quick_run
 from tests.training.waits import noting_waits
 
@@ -86,3 +87,21 @@ def test_gnnexplainer_ranks_a_planted_motif_first_under_a_model_that_sums():
     predictor = Predictor(quick_run(load_dataset("tree-cycles"), "gin", epochs=120))
     (found,) = standings(attempts(predictor, "gnnexplainer", leaderboard_targets(predictor, 8)))
     assert found.auc > 0.65
+
+
+def test_replay_changes_nothing_for_numbers_rivals_masters_and_a_model_with_no_edges(monkeypatch):
+    cases = [
+        (on_numbers("sage"), {}),
+        (trained("gcn"), {"class_name": "a", "versus": "b"}),
+        (trained("gat", master_node=True), {}),
+        (trained("gin", "graph", readout="max"), {}),
+        (trained("mlp"), {}),
+    ]
+
+    def scores():
+        found = (ask(one, "gnnexplainer", steps=STEPS, **asked) for one, asked in cases)
+        return np.concatenate([np.r_[one.edge_scores, one.node_scores] for one in found])
+
+    replayed = scores()
+    monkeypatch.setattr(gnnexplainer, "_REPLAYED_FROM_STEPS", STEPS + 1)
+    np.testing.assert_allclose(replayed, scores(), atol=1e-6)

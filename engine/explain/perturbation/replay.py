@@ -13,6 +13,10 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 Result = TypeVar("Result")
 
+# torch's own bindings are quicker to call than a recorded operator, and spare a copy.
+_WITH_OUT = frozenset({"add", "cat", "gather", "index_add", "index_select", "mm", "mul", "sigmoid"})
+_IN_PLACE = frozenset({"add_", "addcmul_", "mul_", "scatter_add_"})
+
 
 class Replayed(Generic[Result]):
     """`step`, whose inputs change only in place, and whose course no value in them can alter.
@@ -50,8 +54,13 @@ class _Recorder(TorchDispatchMode):
     def __torch_dispatch__(
         self, func: Any, types: Any, args: tuple[Any, ...] = (), kwargs: Any = None
     ) -> Any:
-        kernel = partial(func, *args, **(kwargs or {}))
-        result = kernel()
-        if not func.is_view:
-            self.kernels.append((kernel, None if func._schema.is_mutable else result))
+        kwargs, name = kwargs or {}, func.overloadpacket.__name__
+        result = func(*args, **kwargs)
+        if name in _WITH_OUT:
+            self.kernels.append((partial(getattr(torch, name), *args, **kwargs, out=result), None))
+        elif name in _IN_PLACE:
+            self.kernels.append((partial(getattr(Tensor, name), *args, **kwargs), None))
+        elif not func.is_view:
+            places = None if func._schema.is_mutable else result
+            self.kernels.append((partial(func, *args, **kwargs), places))
         return result
