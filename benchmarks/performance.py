@@ -16,7 +16,7 @@ from benchmarks.page import PAGES, machine, write_page
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     sections: dict[str, Callable[[], str]] = {
-        "pyg": lambda: speed.section(given.device),
+        "pyg": lambda: f"## Against PyG, on {given.device}\n\n{speed.section(given.device)}",
         "browser": latency.section,
         "large": large.section,
         "classroom": classroom.section,
@@ -37,8 +37,9 @@ def _put(section: str) -> None:
     write_page(
         "performance",
         "# Performance",
-        f"Written by `python -m benchmarks.performance`, on {machine()}. It needs Chromium, Cora "
-        "and Mutagenicity, and takes about 45 minutes; name sections to measure only those.",
+        f"`python -m benchmarks.performance` writes this page, here on {machine()}. It needs "
+        "Chromium, Cora and Mutagenicity, and takes about 45 minutes. To measure a part, name it: "
+        "`pyg`, `browser`, `large`, `classroom` or `soak`.",
         *by_heading.values(),
     )
 

@@ -1,6 +1,5 @@
 """Times Hopscope and PyG in turn on the same work. `section()` gives the table and its method."""
 
-import argparse
 import multiprocessing
 import resource
 import statistics
@@ -17,14 +16,14 @@ import torch
 from scipy import sparse
 
 from benchmarks import pyg_recipes
-from benchmarks.page import machine, table
+from benchmarks.page import table
 from benchmarks.pyg_recipes import Recipe, Work
 from engine.explain.explain import explain
 from engine.explain.result import Question
 from engine.graphs.datasets import load_dataset
 from engine.graphs.record import Graph, Part
 from engine.graphs.table import Categories, Table, Vectors
-from engine.training.device import ALL_THREADS, choose_device, fix_randomness, within_memory
+from engine.training.device import ALL_THREADS, fix_randomness, within_memory
 from engine.training.loop import take_steps
 from engine.training.optimisers import choose_optimiser
 from engine.training.options import TrainingOptions
@@ -141,10 +140,10 @@ def large_gcn_step(device: str = "cpu") -> Row:
 ROWS = (gcn_epoch, gat_epoch, gnnexplainer, integrated_gradients, gin_epoch, large_gcn_step)
 
 
-def section(device: str = "cpu", rows: Sequence[Callable[[str], Row]] = ROWS) -> str:
+def section(device: str = "cpu") -> str:
     """In Markdown, with no heading. The targets are for a CPU."""
     lines = []
-    for measure in rows:
+    for measure in ROWS:
         with within_memory():
             row = measure(device)
         lines += [row.cells(), *([row.memory_cells()] if row.peak_bytes else [])]
@@ -153,7 +152,7 @@ def section(device: str = "cpu", rows: Sequence[Callable[[str], Row]] = ROWS) ->
     card = "The GPU path is unmeasured."
     if device != "cpu":
         card = f"The card is an {torch.cuda.get_device_name(device)}; the targets are a CPU's."
-    return "\n\n".join([table(header, lines), _METHOD, f"Measured on {machine()}. {card}"])
+    return "\n\n".join([table(header, lines), _METHOD, card])
 
 
 def _in_turn(
@@ -261,16 +260,3 @@ def _duration(seconds: float) -> str:
 
 def _met(is_met: bool) -> str:
     return "met" if is_met else "missed"
-
-
-def main() -> None:
-    by_name = {measure.__name__: measure for measure in ROWS}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--device", default="cpu", help="cpu, cuda or cuda:N")
-    parser.add_argument("--rows", nargs="+", choices=by_name, default=by_name)
-    asked = parser.parse_args()
-    print(section(str(choose_device(asked.device)), [by_name[name] for name in asked.rows]))
-
-
-if __name__ == "__main__":
-    main()
