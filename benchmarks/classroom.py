@@ -4,12 +4,15 @@ python -m benchmarks.classroom [STUDENTS]
 """
 
 import asyncio
+import random
 import shutil
 import sys
 import tempfile
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +20,7 @@ import psutil
 from playwright.async_api import Browser, async_playwright
 
 from benchmarks.page import machine, table
+from benchmarks.socket_visitor import new_visitor
 from benchmarks.student import STEP, THINKING_SECONDS, TRAINED, Click, Student
 from engine.training.run import Run
 from engine.workspace.archive import load
@@ -26,6 +30,7 @@ from tests.browser.server import Server
 _TARGET_SECONDS = 1
 _FIRST_SEED = 1001
 _ARRIVING_AT_ONCE = 3
+_BRISK_SECONDS = (2, 8)
 
 
 @dataclass(frozen=True)
@@ -36,16 +41,17 @@ class _Lesson:
     """How many each side kept busy, on average."""
 
 
-def section(students: int = 30, patience_seconds: float = 200) -> str:
+def section(students: int = 30, patience_seconds: float = 360) -> str:
     with tempfile.TemporaryDirectory() as folder:
         with Server("app.py", Path(folder), {CLASSROOM_VARIABLE: 1}) as server:
             lesson = asyncio.run(_hold_class(server, students, patience_seconds))
-        errors = [error for student in lesson.students for error in student.errors]
+            answers, errors = _without_browsers(server, students)
+        errors += [error for student in lesson.students for error in student.errors]
         errors += ["a traceback in the log"] * server.log.read_text().count("Traceback")
         saved = [load(path) for path in server.home.glob("visitors/*/*.hopscope")]
     runs = {run.settings.seed: run for run in saved if isinstance(run, Run)}
     same = sum(_got_what_the_seed_gives_alone(one, runs.get(one.seed)) for one in lesson.students)
-    return _report(lesson, errors, same)
+    return _report(lesson, answers, errors, same)
 
 
 async def _hold_class(server: Server, count: int, patience_seconds: float) -> _Lesson:
@@ -79,6 +85,25 @@ async def _hold_class(server: Server, count: int, patience_seconds: float) -> _L
         seconds, after = time.monotonic() - began, _cpu_seconds(server)
         await browser.close()
     return _Lesson(students, seconds, {one: (after[one] - before[one]) / seconds for one in after})
+
+
+def _without_browsers(server: Server, count: int) -> tuple[list[float], list[str]]:
+    """The seconds to each answer, and any errors, when the server has the cores to itself."""
+    with ThreadPoolExecutor(count) as threads:
+        visits = list(threads.map(partial(_follow_links, server.port), range(1, count + 1)))
+    answers = [seconds for times, _ in visits for seconds in times]
+    return answers, [error for _, errors in visits for error in errors]
+
+
+def _follow_links(port: int, seed: int) -> tuple[list[float], list[str]]:
+    chance, answers = random.Random(seed), []
+    links = ["graph", "train", f"train?data=karate&model=gcn&seed={seed}"]
+    links += [f"{page}?node={chance.randrange(34)}" for page in 2 * ["messages"] + 2 * ["explain"]]
+    with new_visitor(port) as tab:
+        for link in links:
+            time.sleep(chance.uniform(*_BRISK_SECONDS))
+            answers.append(tab.follow(link))
+    return answers, tab.errors
 
 
 def _cpu_seconds(server: Server) -> dict[str, float]:
@@ -123,7 +148,7 @@ def _row(title: str, clicks: Sequence[Click]) -> list[str]:
     return [title, str(len(clicks)), *spread([click.seconds for click in clicks]), *spread(served)]
 
 
-def _report(lesson: _Lesson, errors: list[str], same: int) -> str:
+def _report(lesson: _Lesson, answers: list[float], errors: list[str], same: int) -> str:
     students = lesson.students
     clicks = [click for student in students for click in student.clicks]
     asking = [click for click in clicks if click.server_seconds is not None]
@@ -157,6 +182,11 @@ def _report(lesson: _Lesson, errors: list[str], same: int) -> str:
             f"{same} of {len(students)} got exactly the predictions and the explanation that their "
             f"seed gives alone; {strangers} were sent another's seed. Errors: {len(errors)}."
             + "".join(f" `{error}`" for error in sorted(set(errors))),
+            f"With no browser on its cores, the server answered {len(students)} clients of "
+            f"Streamlit's protocol, which follow links through the same work with pauses of "
+            f"{_BRISK_SECONDS[0]} to {_BRISK_SECONDS[1]} s, in a median of "
+            f"{np.median(answers):.2f} s, and 95% of their {len(answers)} requests within "
+            f"{np.percentile(answers, 95):.2f} s. A progress bar counts as an answer.",
             f"`python -m benchmarks.classroom`, on {machine()}.",
         ]
     )

@@ -19,14 +19,20 @@ class Tab:
         self._page = self._query = ""
         self.errors: list[str] = []
 
-    def follow(self, link: str, *, wait: bool = True) -> None:
-        """Open `page?query`. With `wait`, refresh it as a browser would until its jobs end."""
+    def follow(self, link: str, *, wait: bool = True) -> float:
+        """Open `page?query`, and give the seconds to the first answer.
+
+        With `wait`, refresh the page as a browser would until its jobs end.
+        """
         self._page, _, self._query = link.partition("?")
-        deadline = time.monotonic() + _PATIENCE_SECONDS
-        while (pause := self._run()) and wait:
-            if time.monotonic() > deadline:
+        began = time.monotonic()
+        pause, seconds = self._run(), time.monotonic() - began
+        while pause and wait:
+            if time.monotonic() - began > _PATIENCE_SECONDS:
                 raise TimeoutError(f"{link} was still busy after {_PATIENCE_SECONDS} s")
             time.sleep(pause)
+            pause = self._run()
+        return seconds
 
     def _run(self) -> float:
         """Gives the seconds after which the page asks to be run again, or 0."""

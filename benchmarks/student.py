@@ -96,7 +96,11 @@ class Student:
         trained = f'says("seed {self.seed}.")'
         button = page.get_by_role("button", name="Train", exact=True).click()
         await self._timed("Train, until its progress", button, f'says("Cancel") || {trained}')
-        self.clicks.append(Click(TRAINED, await self._until(trained), None))
+        ended = await self._until(f'{trained} || !says("Cancel")')
+        self.clicks.append(Click(TRAINED, ended, None))
+        # A browser that lags may still be on the Model tab.
+        await page.get_by_role("tab", name="Scores").click()
+        await self._until(trained)
         self.train_page = await page.get_by_test_id("stMain").inner_text()
 
     async def _step(self) -> None:
