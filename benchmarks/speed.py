@@ -48,7 +48,7 @@ LARGE_NODES, LARGE_EDGES, LARGE_FEATURES, LARGE_WIDTH, LARGE_CLASSES = (
 )
 _RECIPES: tuple[Recipe, ...] = ("example", "best")
 _METHOD = f"""\
-`python -m benchmarks.speed` prints this table. The three take turns for {ROUNDS} rounds \
+The three take turns for {ROUNDS} rounds \
 ({LARGE_ROUNDS} on the large graph) with the same sizes of model, and figures are medians of the \
 wall-clock time. On the large graph all use every core. Elsewhere Hopscope uses one thread, while \
 PyG alternates between one and all, and gets the better of the two.
