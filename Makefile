@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test lint install screenshots
+.PHONY: run test pytest lint install screenshots
 
 run: $(INSTALLED)
 	$(BIN)/hopscope
 
-test: lint
-	$(BIN)/pytest -n 2 --dist loadfile
+test: lint pytest
+
+# In the files' order, which starts the long browser tests first.
+pytest: $(INSTALLED)
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -5,7 +5,6 @@ python -m benchmarks.classroom [STUDENTS]
 
 import asyncio
 import random
-import shutil
 import sys
 import tempfile
 import time
@@ -25,6 +24,7 @@ from benchmarks.student import STEP, THINKING_SECONDS, TRAINED, Click, Student
 from engine.training.run import Run
 from engine.workspace.archive import load
 from engine.workspace.limits import CLASSROOM_VARIABLE
+from tests.browser.chromium import launch_options
 from tests.browser.server import Server
 
 _TARGET_SECONDS = 1
@@ -75,9 +75,7 @@ async def _hold_class(server: Server, count: int, patience_seconds: float) -> _L
 
     async with async_playwright() as playwright:
         # Emulating a GPU would take still more of the cores that the server needs.
-        browser = await playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-gpu"]
-        )
+        browser = await playwright.chromium.launch(**launch_options("--disable-gpu"))
         seeds = range(_FIRST_SEED, _FIRST_SEED + count)
         students = await asyncio.gather(*(arrive(browser, seed) for seed in seeds))
         began, before = time.monotonic(), _cpu_seconds(server)

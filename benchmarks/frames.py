@@ -1,6 +1,5 @@
 """Frames a second on the canvas, in Chromium: `python -m benchmarks.frames`."""
 
-import shutil
 import tempfile
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from playwright.sync_api import Page, sync_playwright
 
 from tests.browser.canvas_driver import Canvas
+from tests.browser.chromium import launch_options
 from tests.browser.server import Server
 from tests.browser.watch import PATIENCE_MS
 
@@ -49,7 +49,7 @@ def frame_rates(share: float = 1.0) -> FrameRates:
     """Cora is read from `HOPSCOPE_DATA`, or downloaded. A `share` below 1 is quicker."""
     seconds = share * PANNING_SECONDS
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(**launch_options())
         page = browser.new_page(viewport={"width": 1366, "height": 768})
         page.set_default_timeout(PATIENCE_MS)
         with Server("app.py", Path(folder), {}) as server:

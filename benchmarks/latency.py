@@ -1,6 +1,5 @@
 """How long the app keeps a user waiting, in Chromium."""
 
-import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +12,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 from benchmarks.frames import frame_rates
 from benchmarks.page import table
 from tests.browser.canvas_driver import Canvas
+from tests.browser.chromium import launch_options
 from tests.browser.server import Server
 from tests.browser.watch import PATIENCE_MS
 
@@ -96,7 +96,7 @@ def on_cora(page: Page, url: str) -> list[float]:
 
 def section() -> str:
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(**launch_options())
         starts = [cold_start(browser) for _ in range(COLD_STARTS)]
         with _fresh_app(browser) as (page, url):
             waits = [*map(median, zip(*starts, strict=True)), *on_cora(page, url)]

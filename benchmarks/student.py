@@ -98,8 +98,6 @@ class Student:
         await self._timed("Train, until its progress", button, f'says("Cancel") || {trained}')
         ended = await self._until(f'{trained} || !says("Cancel")')
         self.clicks.append(Click(TRAINED, ended, None))
-        # A browser that lags may still be on the Model tab.
-        await page.get_by_role("tab", name="Scores").click()
         await self._until(trained)
         self.train_page = await page.get_by_test_id("stMain").inner_text()
 

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from engine.training.run import Run
 from pages.widgets.stage import STAGE_COLUMNS, STAGE_HEIGHT, stage
 from pages.widgets.state import current_desk
 from pages.widgets.switches import tabs
@@ -9,6 +10,8 @@ from pages.widgets.text import plain
 from pages.widgets.train import results
 from pages.widgets.train.form import TAB_KEY, TABS, choose_model, model_options
 from pages.widgets.train.live import live_training
+
+_RUN_SEEN = "run seen on Train"
 
 
 def render() -> None:
@@ -21,6 +24,7 @@ def render() -> None:
         architecture, button_place = choose_model(desk)
         if desk.training_error:
             st.error(plain(desk.training_error), icon=":material/error:")
+        _turn_to_a_new_result(desk.run)
         first = TABS[0] if desk.run is None or desk.training_error else TABS[1]
         options, scores, curves, errors = tabs(TABS, TAB_KEY, first)
         with options:
@@ -40,3 +44,11 @@ def render() -> None:
                     show(desk, desk.run)
     with picture:
         stage(desk, results.scene(desk))
+
+
+def _turn_to_a_new_result(run: Run | None) -> None:
+    """A training can end before the page has ever left the Model tab."""
+    is_new = st.session_state.get(_RUN_SEEN, id(run)) != id(run)
+    if is_new and st.session_state.get(TAB_KEY) == TABS[0]:
+        del st.session_state[TAB_KEY]
+    st.session_state[_RUN_SEEN] = id(run)

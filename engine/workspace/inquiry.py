@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from engine.explain.result import Explanation, Question
@@ -24,7 +25,8 @@ class Inquiry:
     """Each job is started once, and found again by any later page view."""
 
     def __init__(self, workers: Lane, run: Run, graph: Graph) -> None:
-        self._workers, self._run, self._graph = workers, run, graph
+        # Every job carries the run, and none reads its snapshots.
+        self._workers, self._run, self._graph = workers, replace(run, snapshots=()), graph
         self._jobs: dict[tuple[str, Question], Job[float, Any]] = {}
         self._lock = threading.RLock()
         self.surveys: dict[str, Batch[Any]] = {}

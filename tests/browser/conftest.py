@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.chromium import launch_options
 from tests.browser.server import Server
 from tests.browser.watch import PATIENCE_MS, Watch
 
@@ -44,7 +45,7 @@ def browser():
         if not Path(path).exists():
             stop = pytest.fail if os.environ.get("CI") else pytest.skip
             stop("Chromium is absent: install it, or run `playwright install chromium`")
-        chromium = playwright.chromium.launch(executable_path=path)
+        chromium = playwright.chromium.launch(**launch_options())
         yield chromium
         chromium.close()
 

@@ -3,7 +3,6 @@
 It needs Cora and MUTAG, from HOPSCOPE_DATA or a download.
 """
 
-import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -11,6 +10,7 @@ from pathlib import Path
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.canvas_driver import Canvas
+from tests.browser.chromium import launch_options
 from tests.browser.graph_page import GraphPage
 from tests.browser.navigation import go_to
 from tests.browser.recording import recording
@@ -130,7 +130,7 @@ def main(names):
         sync_playwright() as playwright,
         Server("app.py", Path(folder), {}) as server,
     ):
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(**launch_options())
         for tour, theme in TOURS.items():
             if not names or tour.__name__ in names:
                 page = browser.new_page(viewport={"width": 1366, "height": 768}, color_scheme=theme)

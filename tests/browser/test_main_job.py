@@ -110,8 +110,8 @@ def test_mutag_molecule_by_molecule(server, page):
     refresh_and_find_everything(page, explain(page), score)
 
 
-def test_training_is_live_survives_a_refresh_and_is_cancelled(start_server, page):
-    page.goto(f"{start_server().url}/train")
+def test_training_is_live_survives_a_refresh_and_is_cancelled(server, page):
+    page.goto(f"{server.url}/train?data=karate&model=gcn")
     score = page.get_by_text("Test accuracy").text_content()
     page.get_by_role("tab", name="Model").click()
     page.get_by_text("More options").click()

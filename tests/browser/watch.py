@@ -24,7 +24,6 @@ class Watch:
     def attach(self, context):
         context.set_default_timeout(PATIENCE_MS)
         context.add_init_script(_REPORT_EXCEPTIONS)
-        context.route(_OUTSIDE, lambda route: route.abort())
         context.on("request", self._check_address)
         context.on("page", lambda page: page.on("websocket", self._check_address))
         context.on("console", self._check_message)
