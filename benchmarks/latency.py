@@ -14,12 +14,11 @@ from benchmarks.page import table
 from tests.browser.canvas_driver import Canvas
 from tests.browser.chromium import launch_options
 from tests.browser.server import Server
-from tests.browser.watch import PATIENCE_MS
 
 COLD_STARTS, CLICKS = 3, 15
 _CORA = "data=cora&model=gcn"
 _CORA_NODES = 2708
-_REST_MS = 700
+_REST_MS, _PATIENCE_MS = 700, 30_000
 _WANTED_FRAMES = 50
 
 # Each stage ends when its reading has changed and is true; the times count from the click.
@@ -27,11 +26,14 @@ _STOPWATCH = """(root, readings) => {
   const stages = readings.map((code) => new Function("root", `return ${code}`));
   const before = stages[0](root);
   const frame = () => new Promise(requestAnimationFrame);
-  const clicked = new Promise((go) => addEventListener("pointerup", go, { capture: true }));
+  const clicked = new Promise((go) => addEventListener("keydown", go, { capture: true }));
   window.stopwatch = clicked.then(async ({ timeStamp }) => {
     const times = [];
     for (const read of stages) {
-      while (!read(root) || read(root) === before) await frame();
+      while (!read(root) || read(root) === before) {
+        if (performance.now() - timeStamp > 10000) throw new Error(`No answer after ${before}`);
+        await frame();
+      }
       times.push(performance.now() - timeStamp);
     }
     return times;
@@ -53,7 +55,7 @@ def _fresh_app(browser: Browser) -> Iterator[tuple[Page, str]]:
         Server("app.py", Path(folder), {}) as server,
         browser.new_context(viewport={"width": 1366, "height": 768}) as context,
     ):
-        context.set_default_timeout(PATIENCE_MS)
+        context.set_default_timeout(_PATIENCE_MS)
         yield context.new_page(), server.url
 
 
@@ -73,9 +75,10 @@ def clicks(page: Page, nodes: list[str], *readings: str) -> list[float]:
     for node in nodes:
         canvas.wait_for(pending=0)
         page.wait_for_timeout(_REST_MS)
-        point = canvas.node_point(node)
+        # By the search box, since the view follows the selection and loses sight of other nodes.
+        canvas.root.get_by_role("combobox", name="Find a node").fill(node)
         canvas.root.evaluate(_STOPWATCH, list(readings))
-        page.mouse.click(*point)
+        page.keyboard.press("Enter")
         times.append(page.evaluate("window.stopwatch"))
     return [median(stage) for stage in zip(*times, strict=True)]
 
@@ -132,8 +135,8 @@ def section() -> str:
             "Headless Chromium with no GPU, at 1366×768, on the same cores as the server. A cold "
             "server has just begun to listen and opens on the karate club; its rows are medians of "
             f"{COLD_STARTS} starts, with an empty browser cache. The other waits are on Cora with "
-            f"a default GCN: medians of {CLICKS} clicks on random nodes, timed in the page from "
-            "the button's release to the frame that has the answer. The explanation is integrated "
+            f"a default GCN: medians of {CLICKS} selections of random nodes, timed in the "
+            "page from Enter in the search box to the frame that has the answer. The explanation is integrated "
             "gradients, and the edit switches one of a node's neighbours off or on. Frame rates "
             "are means, and Chromium shows 60 at most.",
             table(("Wait", "Measured", "Target", ""), rows),

@@ -37,6 +37,7 @@ class _Trying:
 
     about: object
     changes: WhatIf = WhatIf()  # noqa: RUF009  (frozen, so safe to share)
+    prediction: Floats | None = None
     refusal: str | None = None
 
 
@@ -63,7 +64,7 @@ class _Panel:
         picture, changes, objective = self.picture, self.trying.changes, self.picture.objective
         before = self.board.applied.predictor.predict(self.board.target)
         untouched = changes == WhatIf()
-        after = before if untouched else self._prediction(changes)
+        after = before if untouched or self.trying.prediction is None else self.trying.prediction
         said = say_prediction(objective, before)
         said += "" if untouched else f" becomes {say_prediction(objective, after)}"
         caption = f"For {target_name(picture.graph, self.board.target)}: {said}"
@@ -169,7 +170,7 @@ class _Panel:
 
     def _try(self, changes: WhatIf) -> None:
         try:
-            self._prediction(changes)
+            self.trying.prediction = self._prediction(changes)
         except UserError as error:
             self.trying.refusal = str(error)
         else:
