@@ -70,7 +70,7 @@ def cold_start(browser: Browser) -> list[float]:
 
 
 def clicks(page: Page, nodes: list[str], *readings: str) -> list[float]:
-    """The median milliseconds of each stage, over clicks on these nodes."""
+    """The median milliseconds of each stage, over selections of these nodes."""
     canvas, times = Canvas(page), []
     for node in nodes:
         canvas.wait_for(pending=0)
@@ -106,9 +106,9 @@ def section() -> str:
     targets = {
         "A cold server's first paint": 2000,
         "Its trained example": 8000,
-        "Click to a node's arithmetic": 150,
-        "Click to a gradient explanation": 300,
-        "Click to its verdict": 2000,
+        "Selecting to a node's arithmetic": 150,
+        "Selecting to a gradient explanation": 300,
+        "Selecting to its verdict": 2000,
         "A what-if edit": 200,
     }
     rows = [
@@ -135,10 +135,10 @@ def section() -> str:
             "Headless Chromium with no GPU, at 1366×768, on the same cores as the server. A cold "
             "server has just begun to listen and opens on the karate club; its rows are medians of "
             f"{COLD_STARTS} starts, with an empty browser cache. The other waits are on Cora with "
-            f"a default GCN: medians of {CLICKS} selections of random nodes, timed in the "
-            "page from Enter in the search box to the frame that has the answer. The explanation is integrated "
-            "gradients, and the edit switches one of a node's neighbours off or on. Frame rates "
-            "are means, and Chromium shows 60 at most.",
+            f"a default GCN: medians of {CLICKS} random nodes, timed in the page from Enter in the "
+            "search box to the frame that has the answer, while the view glides and animates. The "
+            "explanation is integrated gradients, and the edit switches one of a node's neighbours "
+            "off or on. Frame rates are means, and Chromium shows 60 at most.",
             table(("Wait", "Measured", "Target", ""), rows),
         ]
     )
