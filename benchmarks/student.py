@@ -55,7 +55,8 @@ class Click:
 class Student:
     def __init__(self, page: Page, seed: int) -> None:
         self.seed, self._page, self._random = seed, page, random.Random(seed)
-        self.nodes = [str(node) for node in self._random.sample(range(1, 33), 3)]
+        # Messages opens on node 30, and choosing it again would ask the server nothing.
+        self.nodes = [str(node) for node in self._random.sample(range(1, 30), 3)]
         self.clicks: list[Click] = []
         self.errors: list[str] = []
         self.seeds_seen: set[int] = set()
