@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
 from torch import Tensor
 
 from engine.graphs.arrays import Floats
@@ -59,6 +57,9 @@ def fit_probe(points: Floats, truth: Truth) -> LinearMap:
 
 def fit_clusters(points: Floats, count: int) -> LinearMap:
     """K-means, as logits that fall with the squared distance from each centre."""
+    from sklearn.cluster import KMeans
+    from sklearn.exceptions import ConvergenceWarning
+
     sample = points[watched(np.arange(len(points)), _MOST_FITTED_ROWS)]
     with warnings.catch_warnings():
         # Nodes that the model cannot tell apart leave clusters empty, which the scores then show.

@@ -2,7 +2,6 @@
 
 import numpy as np
 import torch
-from sklearn import metrics
 from torch import Tensor
 from torch.nn import functional
 
@@ -34,10 +33,8 @@ def score(objective: Objective, predictions: Floats, truth: Ints | Floats) -> Sc
     if len(truth) == 0:
         return {}
     if objective.kind == "regression":
-        return {
-            "rmse": float(metrics.root_mean_squared_error(truth, predictions)),
-            "mae": float(metrics.mean_absolute_error(truth, predictions)),
-        }
+        errors = np.abs(predictions - truth)
+        return {"rmse": float(np.sqrt(np.square(errors).mean())), "mae": float(errors.mean())}
     if objective.kind == "classes":
         chosen, count = predictions.argmax(axis=1), predictions.shape[1]
         hits = np.bincount(chosen[chosen == truth], minlength=count)
@@ -61,10 +58,12 @@ def _f1_scores(hits: Ints, sizes: Ints) -> tuple[float, float]:
 
 def link_scores(links: Floats, others: Floats) -> Scores:
     """From the scores of true links, and of pairs that no edge joins."""
+    from sklearn.metrics import average_precision_score
+
     if len(links) == 0:
         return {}
     truth = np.arange(len(links) + len(others)) < len(links)
-    precision = metrics.average_precision_score(truth, np.concatenate([links, others]))
+    precision = average_precision_score(truth, np.concatenate([links, others]))
     area = area_under_curve(torch.tensor(links), torch.tensor(others))
     return {"auc": float(area), "ap": float(precision)}
 

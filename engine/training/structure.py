@@ -1,9 +1,9 @@
 """What the edges alone say of each node, and of a grouping of nodes. Direction is left aside."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd
 
 from engine.graphs.arrays import Floats, Ints
 from engine.graphs.record import Graph
@@ -23,6 +23,13 @@ def symmetric_adjacency(graph: Graph) -> sparse.csr_array:
     return one_way + one_way.T
 
 
+def unit_rows(matrix: Any, norm: str = "l2") -> Any:
+    """Dense or sparse. A row of zeros stays so."""
+    from sklearn.preprocessing import normalize
+
+    return normalize(matrix, norm)
+
+
 def modularity(adjacency: sparse.csr_array, clusters: Ints) -> float:
     """The share of edge weight inside clusters, less the share that chance would put there."""
     entries, total = adjacency.tocoo(), adjacency.sum()
@@ -39,6 +46,8 @@ def spectral_coordinates(adjacency: sparse.csr_array, count: int) -> Floats:
     Every degree is raised by the mean one (Qin and Rohe, 2013), or else each tiny component
     would claim an eigenvector for itself.
     """
+    from sklearn.utils.extmath import randomized_svd
+
     degrees = adjacency.sum(axis=1)
     scale = sparse.diags_array((degrees + (degrees.mean() or 1)) ** -0.5)
     affinity = scale @ adjacency @ scale
@@ -54,7 +63,7 @@ def node_properties(adjacency: sparse.csr_array) -> Floats:
     Local: the log degree, and its mean over the neighbours. Global: the log PageRank, and a
     random projection of where a lazy walk from the node ends, which places it in the graph.
     """
-    degrees, step = adjacency.sum(axis=1), normalize(adjacency, norm="l1")
+    degrees, step = adjacency.sum(axis=1), unit_rows(adjacency, "l1")
     rank = np.ones(len(degrees))
     for _ in range(_PAGERANK_STEPS):
         rank = 1 - _DAMPING + _DAMPING * (step.T @ rank)
@@ -63,5 +72,5 @@ def node_properties(adjacency: sparse.csr_array) -> Floats:
     for _ in range(_WALK_STEPS):
         signals = (signals + step @ signals) / 2
     local = np.log1p(degrees)
-    properties = np.column_stack([local, step @ local, np.log(rank), normalize(signals)])
+    properties = np.column_stack([local, step @ local, np.log(rank), unit_rows(signals)])
     return (properties - properties.mean(axis=0)) / np.maximum(properties.std(axis=0), 1e-6)

@@ -1,10 +1,22 @@
-"""Importing this does the slow importing, so that no click and no job has to."""
+"""Importing this does the slow importing, so that no click and no job has to.
 
-from engine.explain import explain  # noqa: F401
-from engine.explain.declaration import EXPLAINERS
-from engine.models.declaration import ARCHITECTURES
-from engine.training import train  # noqa: F401
-from engine.training.task import TASKS
+A first visit waits for it, so scikit-learn, which few jobs need, is imported where it is used.
+"""
 
-for registry in (ARCHITECTURES, TASKS, EXPLAINERS):
-    list(registry)
+import gc
+from importlib import import_module
+
+# Collections would take a fifth of the time, and each later one 0.4 s to walk what is loaded here.
+gc.disable()
+try:
+    from engine.explain.declaration import EXPLAINERS
+    from engine.models.declaration import ARCHITECTURES
+    from engine.training.task import TASKS
+
+    for registry in (ARCHITECTURES, TASKS, EXPLAINERS):
+        list(registry)
+    for module in ("engine.training.train", "engine.explain.checks.verdict", "captum.attr"):
+        import_module(module)
+finally:
+    gc.freeze()
+    gc.enable()

@@ -13,8 +13,7 @@ from typing import Any
 
 from pebble import ProcessPool
 
-# The first optimiser that a process makes imports torch._dynamo, which takes seconds.
-_PRELOAD = ["engine.workspace.preload", "captum.attr", "torch._dynamo"]
+_PRELOAD = "engine.workspace.preload"
 
 
 class Processes:
@@ -63,7 +62,7 @@ class Processes:
             # Forking a process that has imported torch replaces a cancelled worker in a moment.
             can_fork = "forkserver" in multiprocessing.get_all_start_methods()
             context: Any = multiprocessing.get_context("forkserver" if can_fork else "spawn")
-            context.set_forkserver_preload(_PRELOAD)
+            context.set_forkserver_preload([_PRELOAD])
             self._pool = ProcessPool(
                 self._count, initializer=_start_worker, initargs=[dict(os.environ)], context=context
             )
@@ -84,8 +83,7 @@ def _start_worker(environment: dict[str, str]) -> None:
     # A fork server keeps the environment that it was first started with.
     os.environ.update(environment)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    for module in _PRELOAD:
-        import_module(module)
+    import_module(_PRELOAD)
 
 
 def _exit_with_parent() -> None:

@@ -1,6 +1,5 @@
 """Imports torch in the background, so that a cold server paints first."""
 
-import gc
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
@@ -32,5 +31,3 @@ def _import_models() -> None:
     import_module("engine.workspace.preload")
     # The server only does small, local work; the cores belong to the workers.
     import_module("torch").set_num_threads(1)
-    # A full garbage collection takes 0.4 s if it has to walk torch.
-    gc.freeze()

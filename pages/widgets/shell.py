@@ -55,7 +55,9 @@ def run_page(chosen: StreamlitPage) -> None:
     share_bar(chosen.url_path or "graph")
     chosen.run()
     _painted = True
-    models_loaded()
+    # A first visit's training is still waiting for the workers' own import, and needs the cores.
+    if current_desk().training is None:
+        models_loaded()
 
 
 def show_error(error: Exception) -> bool:

@@ -117,7 +117,10 @@ def test_work_follows_an_account_from_one_browser_to_the_next(open_page, secrets
         sign_in(page, "first").fill("Kept under an account")
         page.keyboard.press("Enter")
         expect(page.get_by_text("Kept under an account").first).to_be_visible()
-        page.get_by_role("button", name="Sign out").click()
+        # The page asks for sign-in at once, but the cookie goes only with the redirect after that.
+        with page.expect_response(re.compile("/auth/logout")):
+            page.get_by_role("button", name="Sign out").click()
+        page.wait_for_url(re.compile(url), wait_until="load")
         expect(page.get_by_text("Sign in to Hopscope")).to_be_visible()
         expect(sign_in(page, "second")).to_have_value(re.compile("karate", re.IGNORECASE))
         expect(sign_in(open_page(), "first")).to_have_value("Kept under an account")

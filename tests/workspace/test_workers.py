@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 import time
 
 import numpy as np
@@ -85,3 +87,8 @@ def test_all_models_of_a_comparison_share_one_split():
     assert [trial.settings.options["split_seed"] for trial in trials] == [7, 7, 7]
     with pytest.raises(UserError, match="option 'heads'"):
         plan(random_graph(), ["gcn"], 1, changes={"heads": 2})
+
+
+def test_a_first_visit_does_not_wait_for_scikit_learn():
+    check = "import sys, engine.workspace.preload; sys.exit('sklearn' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0

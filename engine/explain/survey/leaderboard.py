@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
 
 from engine.errors import UserError
 from engine.explain.checks.curves import Bench
@@ -115,6 +114,8 @@ def standings(attempts: Sequence[Attempt]) -> list[Standing]:
 
 def _edge_auc(graph: Graph, explanation: Explanation) -> float | None:
     """By size of score: a planted motif says that an edge matters, and not which way it argues."""
+    from sklearn.metrics import roc_auc_score
+
     planted = _planted(graph)
     if planted is None or len(np.unique(truth := planted[explanation.edge_rows])) < 2:
         return None

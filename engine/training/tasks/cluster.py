@@ -5,9 +5,6 @@ from typing import ClassVar
 
 import numpy as np
 import torch
-from sklearn.metrics import normalized_mutual_info_score
-from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd
 from torch import nn
 
 from engine.errors import UserError
@@ -21,7 +18,12 @@ from engine.training.inputs import fit_encoding
 from engine.training.labels import Truth, label_refusal
 from engine.training.run import FEATURES_ONLY, Baseline, Objective, Scores, Settings
 from engine.training.splits import split_nodes
-from engine.training.structure import modularity, spectral_coordinates, symmetric_adjacency
+from engine.training.structure import (
+    modularity,
+    spectral_coordinates,
+    symmetric_adjacency,
+    unit_rows,
+)
 from engine.training.task import Experiment, Task
 from engine.training.unsupervised import EmbeddingExperiment, EmbeddingNetwork
 
@@ -52,19 +54,23 @@ class ClusterExperiment(EmbeddingExperiment):
         return self._judge(predictions.argmax(axis=1), self._points, part)
 
     def simple_baselines(self) -> tuple[Baseline, ...]:
+        from sklearn.utils.extmath import randomized_svd
+
         rivals = {"spectral clustering": spectral_coordinates(self._adjacency, self._count)}
         if self._graph.node_table.features:
             features = fit_encoding(self._graph, self._options).node_features(self._graph)
             directions = min(_FEATURE_DIRECTIONS, *features.shape)
             basis, lengths, _ = randomized_svd(features, directions, random_state=0)
             rivals[FEATURES_ONLY] = basis * lengths
-        return tuple(self._baseline(name, normalize(points)) for name, points in rivals.items())
+        return tuple(self._baseline(name, unit_rows(points)) for name, points in rivals.items())
 
     def _baseline(self, name: str, points: Floats) -> Baseline:
         return Baseline(name, self._judge(_clusters(points, self._count), points, Part.TEST))
 
     def _judge(self, clusters: Ints, points: Floats, part: Part) -> Scores:
         """No label was trained on, so the test's NMI can count every labelled node."""
+        from sklearn.metrics import normalized_mutual_info_score
+
         shape = {"modularity": modularity(self._adjacency, clusters)}
         if self._truth is None:
             return shape if part == Part.TEST else {}
@@ -89,7 +95,7 @@ class ClusterExperiment(EmbeddingExperiment):
         spectrum = spectral_coordinates(self._adjacency, counts[-1])
         count = max(
             counts,
-            key=lambda k: modularity(self._adjacency, _clusters(normalize(spectrum[:, :k]), k)),
+            key=lambda k: modularity(self._adjacency, _clusters(unit_rows(spectrum[:, :k]), k)),
         )
         self.notes += (f"{count} clusters gave spectral clustering its highest modularity.",)
         return count

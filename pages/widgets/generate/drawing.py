@@ -57,7 +57,10 @@ class _Sketch:
 
     def start_from(self, graph: Graph) -> None:
         self.studio.redraw(self.history.push(as_drawing(graph, self.examples)))
-        _watch(None)
+        _stop_watching()
+
+    def watch(self, place: int) -> None:
+        st.session_state[_WATCHED] = (self.history.graph, place)
 
     def show(self) -> None:
         history = self.history
@@ -93,11 +96,11 @@ def complete_view(subject: Subject, trained: TrainedGenerator, picture: DeltaGen
         scene = completion_scene(trained, completions[watched])
         play(scene, picture)
         with st.container(horizontal=True, gap="xsmall"):
-            st.button("Back to the drawing", icon=":material/arrow_back:", on_click=_watch)
+            st.button("Back to the drawing", icon=":material/arrow_back:", on_click=_stop_watching)
             editor_button(scene.graph)
     cards = [completion_card(one, vocabulary) for one in completions]
     titles = [str(place + 1) for place in range(_SHOWN)]
-    card_grid("completions", titles, cards, lambda place: _watch(place, drawing), watched)
+    card_grid("completions", titles, cards, sketch.watch, watched)
     st.button("Six others", icon=":material/refresh:", on_click=_next_round, type="tertiary")
     noun, yours = ("atom", "") if vocabulary.molecular else ("node", " (orange)")
     st.caption(
@@ -146,8 +149,8 @@ def _chemistry_tools(sketch: _Sketch) -> None:
     )
 
 
-def _watch(place: int | None = None, drawing: Graph | None = None) -> None:
-    st.session_state[_WATCHED] = (drawing, place)
+def _stop_watching() -> None:
+    st.session_state.pop(_WATCHED, None)
 
 
 def _next_round() -> None:
