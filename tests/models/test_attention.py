@@ -118,8 +118,11 @@ def test_positions_are_the_laplacians_eigenvectors_and_all_pairs_are_traced():
     laplacian = nx.normalized_laplacian_matrix(club, nodelist=range(34)).toarray()
     vectors = np.linalg.eigh(laplacian)[1][:, 1:4]
     expected = 34**0.5 * vectors * np.sign((vectors**3).sum(axis=0))
-    np.testing.assert_allclose(first.state[-3:], expected[5], atol=1e-5)
-    assert sorted(message.source_row for message in first.messages) == list(range(34))
+    states = record(predictor.network(), Inputs.encode(graph, predictor.run.encoding, CPU))[
+        0
+    ].states
+    np.testing.assert_allclose(states[:, -3:], expected, atol=1e-5)
+    assert sorted(int(message.source) for message in first.messages) == list(range(34))
     np.testing.assert_allclose(sum(m.coefficients for m in first.messages), 1, atol=1e-5)
 
 

@@ -22,16 +22,16 @@ def elu(values):
     return np.where(values > 0, values, np.expm1(values))
 
 
-def rebuild_gcn(layer, weights, states):
+def rebuild_gcn(layer, weights, states, own):
     matrix = weights["conv.lin.weight"]
-    sent = [m.coefficients[0] * matrix @ states[m.source_row] for m in layer.messages]
+    sent = [m.coefficients[0] * matrix @ states[m.source] for m in layer.messages]
     return sent, sum(sent) + weights["conv.bias"]
 
 
-def rebuild_gat(layer, weights, states):
+def rebuild_gat(layer, weights, states, own):
     matrix, bias = weights["conv.lin.weight"], weights["conv.bias"]
     sent = [
-        m.coefficients[:, None] * (matrix @ states[m.source_row]).reshape(len(m.coefficients), -1)
+        m.coefficients[:, None] * (matrix @ states[m.source]).reshape(len(m.coefficients), -1)
         for m in layer.messages
     ]
     heads = sum(sent)
@@ -39,15 +39,15 @@ def rebuild_gat(layer, weights, states):
     return [message.flatten() for message in sent], merged + bias
 
 
-def rebuild_sage(layer, weights, states):
-    sent = [m.coefficients[0] * states[m.source_row] for m in layer.messages]
+def rebuild_sage(layer, weights, states, own):
+    sent = [m.coefficients[0] * states[m.source] for m in layer.messages]
     from_neighbours = weights["conv.lin_l.weight"] @ sum(sent) + weights["conv.lin_l.bias"]
-    return sent, from_neighbours + weights["conv.lin_r.weight"] @ layer.state
+    return sent, from_neighbours + weights["conv.lin_r.weight"] @ own
 
 
-def rebuild_gin(layer, weights, states):
-    sent = [states[message.source_row] for message in layer.messages]
-    combined = (1 + weights["conv.eps"]) * layer.state + sum(sent)
+def rebuild_gin(layer, weights, states, own):
+    sent = [states[message.source] for message in layer.messages]
+    combined = (1 + weights["conv.eps"]) * own + sum(sent)
     hidden = relu(weights["conv.nn.0.weight"] @ combined + weights["conv.nn.0.bias"])
     return sent, weights["conv.nn.3.weight"] @ hidden + weights["conv.nn.3.bias"]
 
@@ -65,16 +65,19 @@ def test_traced_numbers_and_non_square_weights_give_the_output(model, rebuild, a
     plain = {"depth": 2, "width": 7, "head": "none", "normalisation": "none", "residual": False}
     predictor = Predictor(quick_run(GRAPH, model, **plain, **options))
     traces = [trace_node(predictor, Target(node)).layers for node in GRAPH.node_ids]
+    inputs = predictor.run.encoding.node_features(GRAPH).toarray()
     for index, finish in enumerate([activation, lambda result: result]):
-        prefix, states = f"blocks.{index}.layer.", [trace[index].state for trace in traces]
+        prefix, states = f"blocks.{index}.layer.", dict(zip(GRAPH.node_ids, inputs, strict=True))
         weights = {name.removeprefix(prefix): w for name, w in predictor.run.weights.items()}
-        for layer in (trace[index] for trace in traces if trace[index].messages):
-            sent, result = rebuild(layer, weights, states)
-            np.testing.assert_allclose([m.value for m in layer.messages], sent, atol=1e-5)
-            np.testing.assert_allclose(layer.result, result, atol=1e-5)
-            np.testing.assert_allclose(layer.output, finish(result), atol=1e-5)
-    outputs = [trace[-1].output for trace in traces]
-    np.testing.assert_allclose(outputs, plain_outputs(predictor), atol=1e-5)
+        layers = [trace[index] for trace in traces]
+        for layer, own in zip(layers, inputs, strict=True):
+            if layer.messages:
+                sent, result = rebuild(layer, weights, states, own)
+                np.testing.assert_allclose([m.value for m in layer.messages], sent, atol=1e-5)
+                np.testing.assert_allclose(layer.result, result, atol=1e-5)
+                np.testing.assert_allclose(layer.output, finish(result), atol=1e-5)
+        inputs = [layer.output for layer in layers]
+    np.testing.assert_allclose(inputs, plain_outputs(predictor), atol=1e-5)
 
 
 def attention_by_pair(predictor):

@@ -25,7 +25,7 @@ def traced_numbers(run, device):
     if predictor.why_no_messages:
         return
     for layer in trace_node(Predictor(run, device=device), target).layers:
-        yield from (layer.aggregate, layer.output, layer.traffic.coefficients)
+        yield from (layer.aggregate, layer.output, *(one.coefficients for one in layer.messages))
     for layer in attention_layers(predictor, predictor.field_round(graph, rows)):
         yield from (layer.scores, layer.weights, layer.fixed)
     if is_filter(run.settings):

@@ -1,15 +1,15 @@
 """A trace, made on the receptive field alone, holds the whole graph's own numbers."""
 
-import copy
-from dataclasses import astuple, replace
+from dataclasses import astuple
 
 import numpy as np
 import pytest
 
 from engine.errors import UserError
-from engine.models.layer import Layer
-from engine.models.sparse import to_dense
+from engine.tracing.recorder import record
+from engine.tracing.rounds import rounds_of
 from engine.tracing.trace import trace_node
+from engine.tracing.traffic import traffic_of
 from engine.training.inputs import Inputs
 from tests.models.cases import busiest_node, every_case, predictor_of
 from tests.samples import CPU
@@ -17,68 +17,50 @@ from tests.samples import CPU
 REDUCTIONS = {"sum": np.sum, "mean": np.sum, "max": np.max, "var": np.var}
 
 
-def trace_of(predictor):
-    if predictor.why_no_messages:
-        with pytest.raises(UserError):
-            trace_node(predictor, busiest_node(predictor.graph))
-        pytest.skip("it passes no messages")
-    return trace_node(predictor, busiest_node(predictor.graph))
-
-
 def close(actual, expected):
     np.testing.assert_allclose(actual, expected, atol=1e-5, rtol=1e-4)
-
-
-def whole_graph_rows(predictor, graph, row):
-    """For each layer's call in a plain pass on the whole graph, the node's states and results."""
-    network, seen = predictor.network(), []
-
-    def listen(_layer, arguments, result):
-        states, tensors = arguments
-        if tensors.plain and (slots := tensors.node_rows == row).any():
-            seen.append((to_dense(states)[slots].numpy(), result[slots].numpy()))
-
-    for module in network.modules():
-        if isinstance(module, Layer):
-            module.register_forward_hook(listen)
-    inputs = Inputs.encode(graph, predictor.run.encoding, CPU)
-    network(to_dense(inputs.features), replace(inputs.graph, plain=True))
-    return seen
 
 
 @every_case
 def test_a_local_trace_holds_the_whole_graphs_numbers(case):
     predictor = predictor_of(case)
-    trace = trace_of(predictor)
-    assert_messages_make_up_the_aggregate(trace)
-    assert_states_and_results_are_the_whole_graphs(predictor, trace)
+    target = busiest_node(predictor.graph)
+    if predictor.why_no_messages:
+        with pytest.raises(UserError, match="passes no messages"):
+            trace_node(predictor, target)
+        return
+    layers, graph = trace_node(predictor, target).layers, target.holder(predictor.graph)
+    row = graph.node_row(target.node)
+    whole = record(predictor.network(), Inputs.encode(graph, predictor.run.encoding, CPU))
+    assert_messages_make_up_the_aggregate(layers)
+    assert_results_are_the_whole_graphs(layers, whole, row)
     if predictor.reach is not None:
-        assert_the_cut_changes_no_output_and_no_traffic(predictor, trace)
+        cut = record(predictor.network(), predictor.field_round(graph, np.array([row])).inputs)
+        assert_the_same_messages_are_needed(cut, whole, row)
 
 
-def assert_messages_make_up_the_aggregate(trace):
-    assert trace.layers
-    for layer in trace.layers:
+def assert_messages_make_up_the_aggregate(layers):
+    assert layers
+    for layer in layers:
         if layer.messages:
             values = np.array([message.value for message in layer.messages])
             close(REDUCTIONS[layer.aggregation](values, axis=0), layer.aggregate)
 
 
-def assert_states_and_results_are_the_whole_graphs(predictor, trace):
-    last_rounds = {layer.title.partition(",")[0]: layer for layer in trace.layers}.values()
-    seen = whole_graph_rows(predictor, trace.graph, trace.graph.node_row(trace.node))
-    for layer, (states, results) in zip(last_rounds, seen, strict=True):
+def assert_results_are_the_whole_graphs(layers, whole, row):
+    last_rounds = {layer.title.partition(",")[0]: layer for layer in layers}.values()
+    calls = [call for call in whole if row in call.graph.node_rows]
+    for layer, call in zip(last_rounds, calls, strict=True):
         # In a bag the node has a row in each copy, and the trace shows one.
-        slot = np.abs(results - layer.result).max(axis=1).argmin()
-        close(layer.result, results[slot])
-        close(layer.state, states[np.abs(states - layer.state).max(axis=1).argmin()])
+        slots = np.flatnonzero(call.graph.node_rows == row)
+        slot = slots[np.abs(call.result.numpy()[slots] - layer.result).max(axis=1).argmin()]
+        close(layer.result, call.result[slot])
+        close(layer.output, call.output[slot])
 
 
-def assert_the_cut_changes_no_output_and_no_traffic(predictor, local):
-    uncut = copy.copy(predictor)
-    uncut.reach = None
-    for layer, whole in zip(local.layers, trace_of(uncut).layers, strict=True):
-        close(layer.output, whole.output)
-        for part, expected in zip(astuple(layer.traffic), astuple(whole.traffic), strict=True):
-            close(part, expected)
-        assert set(layer.traffic.source_rows) - {-1} <= set(local.field_rows)
+def assert_the_same_messages_are_needed(cut, whole, row):
+    for pair in zip(rounds_of(cut, row, None), rounds_of(whole, row, None), strict=True):
+        if pair[0].exchange is not None:
+            both = (astuple(traffic_of(one.call, one.exchange, one.needed_arcs)) for one in pair)
+            for part, expected in zip(*both, strict=True):
+                close(part, expected)
