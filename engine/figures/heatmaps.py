@@ -8,6 +8,7 @@ from plotly import graph_objects as go
 from engine.figures.charts import ACCENT, chart_text, styled
 from engine.figures.excerpt import nearest_first
 from engine.figures.palette import DIVERGING, HUES
+from engine.figures.text import shortened
 from engine.figures.wire import Json
 from engine.graphs.arrays import Floats, Ints
 from engine.graphs.record import Graph
@@ -82,4 +83,4 @@ def ticks(names: Sequence[str]) -> dict[str, object]:
 
 
 def tick(name: str) -> str:
-    return chart_text(name if len(name) <= _LONGEST_TICK else name[: _LONGEST_TICK - 1] + "…")
+    return chart_text(shortened(name, _LONGEST_TICK))

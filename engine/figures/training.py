@@ -7,6 +7,7 @@ from plotly import graph_objects as go
 from plotly.subplots import make_subplots
 
 from engine.figures.charts import ACCENT, QUIET, chart_text, styled
+from engine.figures.text import shortened
 from engine.graphs.arrays import Floats, Ints
 from engine.training.run import Epoch, Objective
 
@@ -62,7 +63,7 @@ def confusion_matrix(truth: Ints, predicted: Ints, classes: Sequence[str]) -> go
     )
     ticks = {
         "tickvals": list(range(count)),
-        "ticktext": [chart_text(_short(name)) for name in classes],
+        "ticktext": [chart_text(shortened(name, _LONGEST_TICK)) for name in classes],
     }
     figure = styled(go.Figure(cells), 270)
     figure.update_xaxes(title_text="Predicted", showgrid=False, zeroline=False, **ticks)
@@ -84,7 +85,3 @@ def predicted_against_true(truth: Floats, predicted: Floats) -> go.Figure:
         ]
     )
     return styled(figure, 270).update_layout(xaxis_title="True", yaxis_title="Predicted")
-
-
-def _short(name: str) -> str:
-    return name if len(name) <= _LONGEST_TICK else name[: _LONGEST_TICK - 1] + "…"

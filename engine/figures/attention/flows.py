@@ -12,6 +12,7 @@ from engine.figures.attention.subject import Subject, head_name
 from engine.figures.palette import ByAmount, BySign
 from engine.figures.snapshots import epoch_caption
 from engine.figures.style import EdgeStyle, NodeStyle
+from engine.figures.text import written
 from engine.graphs.arrays import Floats, Ints
 from engine.models.tensors import ADDED
 from engine.tracing.attention import Attention
@@ -166,4 +167,4 @@ def _lit(subject: Subject) -> NodeStyle:
 
 
 def _figures(values: Floats) -> list[str]:
-    return [f"{value:.{2 if abs(value) >= 1 else 3}f}".replace("-", "−") for value in values]
+    return [written(value, ".2f" if abs(value) >= 1 else ".3f") for value in values]

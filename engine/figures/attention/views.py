@@ -16,6 +16,7 @@ from engine.figures.heatmaps import matrix_rows, node_matrix
 from engine.figures.naming import node_name
 from engine.figures.scene import Scene
 from engine.graphs.arrays import Ints
+from engine.graphs.readers.reading import counted
 from engine.models.tensors import ADDED
 from engine.tracing.attention import Attention, rollout
 
@@ -133,4 +134,4 @@ def _senders_shown(subject: Subject, arcs: Attention) -> str:
         return f"The strongest {charts.MOST_SENDERS} of {subject.name}’s {count:,} senders."
     if count > 1 and np.ptp(arcs.scores, axis=0).max() < _SAME_SCORE:
         return f"{subject.name}’s {count} senders look alike to this layer, and get equal scores."
-    return f"{subject.name} has {count} sender{'s' * (count != 1)}."
+    return f"{subject.name} has {counted(count, 'sender')}."

@@ -18,6 +18,7 @@ from engine.figures.embeddings.projection import Report, principal_components
 from engine.figures.embeddings.replay import Frame, predicted_fill
 from engine.figures.palette import Colouring
 from engine.graphs.arrays import Floats, Ints
+from engine.graphs.readers.reading import counted
 from engine.graphs.record import Graph
 from engine.spectral.laplacian import adjacency_of, laplacian_of
 from engine.tracing.states import layer_states
@@ -69,7 +70,7 @@ def averaging_job(run: Run, graph: Graph, rows: Ints, report: Report) -> list[De
     for done in range(ROUNDS[-1] + 1):
         if done in ROUNDS:
             report(done / ROUNDS[-1])
-            story.add(str(done), f"{done} round{'s' * (done != 1)} of averaging", states)
+            story.add(str(done), f"{counted(done, 'round')} of averaging", states)
         states = spread @ states
     return story.depths
 

@@ -14,6 +14,7 @@ from engine.figures.explanations.scenes import FADED, Picture
 from engine.figures.predictions import label_scene
 from engine.figures.scene import Scene
 from engine.figures.style import EdgeStyle, NodeStyle
+from engine.figures.text import shortened
 from engine.graphs.arrays import Floats, Ints
 
 _FEATURES_READ_OUT = 5
@@ -136,14 +137,14 @@ def _readout(picture: Picture, frame: Frame) -> tuple[Reading, ...]:
     explanation, lines = picture.explanation, []
     if frame.prediction is not None and not (explanation.scored and len(picture.anchors)):
         said = say_reading(picture.objective, frame.prediction)
-        lines.append(Reading(_short(explanation.class_name), text=said))
+        lines.append((explanation.class_name, said))
     if (fit := frame.fit) is not None:
-        lines.append(Reading(_short(fit.measure), text=f"{fit.quality:.2f}"))
+        lines.append((fit.measure, f"{fit.quality:.2f}"))
     if len(frame.feature_scores):
         for position in np.argsort(-np.abs(explanation.feature_scores))[:_FEATURES_READ_OUT]:
             name, score = explanation.feature_names[position], frame.feature_scores[position]
-            lines.append(Reading(_short(name), text=f"{score:{'+' * explanation.signed}.3g}"))
-    return tuple(lines)
+            lines.append((name, f"{score:{'+' * explanation.signed}.3g}"))
+    return tuple(Reading(shortened(name, _LONGEST_NAME), text=text) for name, text in lines)
 
 
 def _pins(picture: Picture, text: str) -> tuple[Pin, ...]:
@@ -152,7 +153,3 @@ def _pins(picture: Picture, text: str) -> tuple[Pin, ...]:
 
 def _dimming(rows: Ints, off: Ints) -> Floats:
     return np.where(np.isin(rows, off), FADED, 1.0)
-
-
-def _short(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"

@@ -6,9 +6,9 @@ import numpy as np
 
 from engine.figures.animation import Step
 from engine.figures.messages.subject import Subject
-from engine.figures.messages.view import counted
 from engine.figures.style import EdgeStyle, NodeStyle
 from engine.graphs.arrays import Ints
+from engine.graphs.readers.reading import counted
 from engine.models.tensors import ADDED
 
 _MOST_HOP_STEPS = 5

@@ -13,6 +13,7 @@ from engine.figures.messages.heat import channel_labels, listed, parties, tellin
 from engine.figures.messages.subject import LAYERS_AT_ONCE, Subject
 from engine.figures.messages.view import View
 from engine.figures.style import EdgeStyle, NodeStyle
+from engine.figures.text import written
 from engine.figures.wire import Json
 from engine.graphs.arrays import Floats, Ints
 from engine.models.architectures.subgraph_bag import SubgraphBag
@@ -182,7 +183,7 @@ def _step(subject: Subject, title: str, rows: Ints, weights: Floats) -> Step:
         rows[senders],
         np.full(len(senders), subject.row),
         0.7 * np.abs(weights[senders]) / (np.abs(weights).max() or 1),
-        labels=tuple(f"{weight:.3g}".replace("-", "−") for weight in weights[senders]),
+        labels=tuple(map(written, weights[senders])),
     )
     caption = f"{title} · Row {subject.name} of Â: whom it hears, and how loudly"
     between = np.flatnonzero(np.isin(subject.graph.edges, rows).all(axis=0))

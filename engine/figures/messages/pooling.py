@@ -10,11 +10,13 @@ import numpy as np
 from engine.figures.animation import Animation, Pin, Step
 from engine.figures.messages.computation import Stage
 from engine.figures.messages.subject import Subject
-from engine.figures.messages.table import Page, Row, signed, table_panel
-from engine.figures.messages.view import View, counted
+from engine.figures.messages.table import Page, Row, table_panel
+from engine.figures.messages.view import View
 from engine.figures.palette import ByClass, BySign
 from engine.figures.style import EdgeStyle, NodeStyle
+from engine.figures.text import written
 from engine.graphs.arrays import Bools, Floats, Ints
+from engine.graphs.readers.reading import counted
 from engine.models.architectures.diffpool import DiffPool
 from engine.models.architectures.sagpool import SAGPool
 from engine.models.architectures.sortpool import SortPool
@@ -145,7 +147,7 @@ def _ranking(subject: Subject, stage: Stage, order: Ints) -> list[Row]:
     return [
         Row(
             **subject.party(int(stage.rows[slot])),
-            figure=signed(scores[slot]),
+            figure=written(scores[slot]),
             bar=float(scores[slot] / largest),
             look="" if kept[slot] else "faded",
         )

@@ -9,10 +9,11 @@ import numpy as np
 from engine.figures.animation import Animation, Step
 from engine.figures.messages.subject import Subject
 from engine.figures.messages.table import Page, Row, table_panel
-from engine.figures.messages.view import View, counted
+from engine.figures.messages.view import View
 from engine.figures.palette import ByClass
 from engine.figures.style import EdgeStyle, NodeStyle
 from engine.graphs.arrays import Bools, Ints
+from engine.graphs.readers.reading import counted
 from engine.graphs.record import Part
 from engine.training.sample_story import sample_story
 from engine.training.sampling import SAMPLERS

@@ -12,11 +12,13 @@ import torch
 from engine.figures.animation import Animation, Step
 from engine.figures.messages.computation import Stage
 from engine.figures.messages.subject import Subject
-from engine.figures.messages.table import Page, Row, signed, table_panel
-from engine.figures.messages.view import View, counted
+from engine.figures.messages.table import Page, Row, table_panel
+from engine.figures.messages.view import View
 from engine.figures.palette import BySign
 from engine.figures.style import NodeStyle
+from engine.figures.text import written
 from engine.graphs.arrays import Floats
+from engine.graphs.readers.reading import counted
 from engine.models.architectures.lanczos import LanczosLayer
 from engine.models.quantities import as_array
 
@@ -108,4 +110,4 @@ def _step(subject: Subject, stage: Stage, scale: _Scale) -> tuple[Step, list[str
 
 
 def _row(name: str, vector: Floats, **rest: Any) -> Row:
-    return replace(Row(name, signed(float(np.linalg.norm(vector))), vector), **rest)
+    return replace(Row(name, written(float(np.linalg.norm(vector))), vector), **rest)

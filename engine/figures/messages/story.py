@@ -13,10 +13,11 @@ from engine.figures.messages.computation import Stage
 from engine.figures.messages.heat import telling_channels
 from engine.figures.messages.pulses import edge_states, global_readings, hosted, pulses_of
 from engine.figures.messages.subject import Subject
-from engine.figures.messages.view import counted
 from engine.figures.naming import node_name
 from engine.figures.style import NodeStyle
+from engine.figures.text import written
 from engine.graphs.arrays import Floats, Ints
+from engine.graphs.readers.reading import counted
 from engine.models.quantities import Given, as_array
 from engine.models.tensors import ADDED
 from engine.tracing.gathering import Delivery, Gathered, Update
@@ -183,5 +184,5 @@ def _weighed(arriving: Arcs, factors: Floats) -> Arcs:
         arriving,
         strength=0.7 * np.abs(factors) / (np.abs(factors).max(initial=0) or 1),
         vectors=None,
-        labels=tuple(f"× {factor:.3g}".replace("-", "−") for factor in factors),
+        labels=tuple(f"× {written(factor)}" for factor in factors),
     )

@@ -42,7 +42,3 @@ def table_panel(pages: Sequence[Page], page_of_step: Sequence[int]) -> Json:
 
 def _row(row: Row) -> Json:
     return vars(row) | {"vector": None if row.vector is None else numbers(row.vector, 8)}
-
-
-def signed(value: float) -> str:
-    return f"{value:.3g}".replace("-", "−")

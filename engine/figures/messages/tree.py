@@ -11,10 +11,11 @@ from engine.figures.messages.computation import Stage
 from engine.figures.messages.field import Field
 from engine.figures.messages.pulses import hosted, pulses_of
 from engine.figures.messages.subject import Subject
-from engine.figures.messages.view import View, counted
+from engine.figures.messages.view import View
 from engine.figures.style import NodeStyle
 from engine.figures.wire import Json
 from engine.graphs.arrays import Floats, Ints
+from engine.graphs.readers.reading import counted
 from engine.tracing.rounds import Round
 from engine.tracing.traffic import traffic_of
 

@@ -50,7 +50,3 @@ class View:
         if graph.molecular or first is None or not isinstance(first.fill, BySign):
             return NodeStyle()
         return NodeStyle(fill=replace(first.fill, values=np.full(graph.node_count, np.nan)))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -9,11 +9,12 @@ from engine.figures.animation import Animation, Pin, Step
 from engine.figures.messages.heat import parties
 from engine.figures.messages.matrix import MOST_ROWS
 from engine.figures.messages.subject import Subject
-from engine.figures.messages.view import View, counted
+from engine.figures.messages.view import View
 from engine.figures.palette import ByAmount
 from engine.figures.style import EdgeStyle, NodeStyle
 from engine.figures.wire import Json
 from engine.graphs.arrays import Ints
+from engine.graphs.readers.reading import counted
 
 LONGEST_WALK = 4
 _MOST_ARCS_SENT = 6000

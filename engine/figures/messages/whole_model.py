@@ -21,11 +21,12 @@ from engine.figures.messages.pulses import (
     pulses_of,
 )
 from engine.figures.messages.subject import LAYERS_AT_ONCE, Subject
-from engine.figures.messages.view import View, counted
+from engine.figures.messages.view import View
 from engine.figures.palette import BySign
 from engine.figures.style import EdgeStyle, NodeStyle
 from engine.figures.wire import Json
 from engine.graphs.arrays import Floats, Ints
+from engine.graphs.readers.reading import counted
 from engine.graphs.record import Graph
 from engine.graphs.table import Categories
 from engine.models.quantities import as_array

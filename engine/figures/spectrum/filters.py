@@ -16,6 +16,7 @@ from engine.figures.palette import HUES, BySign, class_colours
 from engine.figures.scene import Scene
 from engine.figures.spectrum.piece import FAINT_EDGES, Piece, View, growing_counts
 from engine.figures.style import EdgeStyle, NodeStyle
+from engine.figures.text import written
 from engine.graphs.arrays import Floats
 from engine.graphs.record import Graph
 from engine.spectral.approximation import approximate
@@ -141,7 +142,7 @@ def _footprint_scene(graph: Graph, row: int, stages: Mapping[str, Floats]) -> Sc
         nodes = NodeStyle(np.flatnonzero(reached), BySign("Response", values[reached], limit))
         among = np.flatnonzero(reached[graph.edges].all(axis=0))
         edges = EdgeStyle(among, opacity=FAINT_EDGES if is_wide else None)
-        pin = Pin(row, f"{values[row]:.2g}".replace("-", "−"))
+        pin = Pin(row, written(values[row], ".2g"))
         steps.append(Step(caption, 0.8, nodes, edges, pins=(pin,)))
     has_focus = graph.node_count > _MOST_IN_FOCUS and not (is_wide or graph.molecular)
     return Scene(

@@ -11,6 +11,7 @@ from engine.figures.naming import node_name
 from engine.figures.palette import BySign
 from engine.figures.spectrum.piece import Piece, View
 from engine.figures.style import EdgeStyle
+from engine.figures.text import written
 from engine.spectral.laplacian import Kind, degrees_of, laplacian_of
 
 Symbol = Literal["L", "A", "D"]
@@ -37,7 +38,7 @@ def matrix_view(whole: Piece, row: int, symbol: Symbol, kind: Kind) -> View:
     scene = whole.scene(BySign(symbol, entries), f"The row of node {name} in {symbol}")
     own = np.flatnonzero((graph.edges == row).any(axis=0))
     on_edges = entries[graph.edges[:, own].sum(axis=0) - row]
-    labels = tuple(f"{one:.2g}".replace("-", "−") if one else "" for one in on_edges)
+    labels = tuple(written(one, ".2g") if one else "" for one in on_edges)
     rows, note = matrix_rows(graph, row), _NOTES[symbol]
     focus = None
     if len(rows) < graph.node_count:
