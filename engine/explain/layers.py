@@ -8,7 +8,6 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from engine.explain.probe import Probe
 from engine.explain.result import Flow
@@ -16,7 +15,6 @@ from engine.models.layer import Finish, Layer
 from engine.models.sparse import Features
 from engine.models.stack import Block
 from engine.models.tensors import ADDED, GraphTensors
-from engine.tracing.recorder import Exchange, LayerCall
 
 
 @dataclass(eq=False)
@@ -74,11 +72,6 @@ def at_nodes(probe: Probe, visit: Visit, values: Tensor) -> Tensor:
         nodes = torch.searchsorted(probe.node_rows, rows[slots])
     totals = values.new_zeros(len(probe.node_rows), *values.shape[1:])
     return totals.index_add(0, nodes, values[slots])
-
-
-def edge_rows_of(call: LayerCall, exchange: Exchange) -> Tensor:
-    added = exchange.edge_index.shape[1] - call.graph.arc_count
-    return functional.pad(call.graph.edge_rows, (0, added), value=ADDED)
 
 
 def flow_back(node_rows: Tensor, edge_index: Tensor, edge_rows: Tensor, amounts: Tensor) -> Flow:

@@ -9,13 +9,14 @@ from typing import Any, TypeVar
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 from torch_geometric.nn import MessagePassing
 
 from engine.models.layer import Finish, Layer, message_passers
 from engine.models.pooling import Selection
 from engine.models.sparse import Features, to_dense
 from engine.models.stack import Block
-from engine.models.tensors import Copies, GraphTensors
+from engine.models.tensors import ADDED, Copies, GraphTensors
 from engine.models.terms import Term
 from engine.models.update import Pass
 from engine.training.inputs import Inputs
@@ -61,6 +62,11 @@ class LayerCall:
     """The result after the residual link, normalisation and activation: the next layer's input."""
     kept_rows: Tensor | None = None
     """The record rows of the nodes that pooling kept after this layer, if it pooled here."""
+
+    def edge_rows_of(self, exchange: Exchange) -> Tensor:
+        """For each message. A PyG layer may add self-loops of its own after the graph's arcs."""
+        added = exchange.edge_index.shape[1] - self.graph.arc_count
+        return functional.pad(self.graph.edge_rows, (0, added), value=ADDED)
 
 
 def record(network: nn.Module, inputs: Inputs) -> list[LayerCall]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +11,7 @@ from engine.errors import UserError
 from engine.graphs.arrays import Floats, Ints
 from engine.models.sparse import to_dense
 from engine.tracing.recorder import record
+from engine.tracing.rounds import titles_of
 from engine.training.predictor import Predictor
 
 INPUT = "Input"
@@ -31,19 +31,17 @@ def layer_states(predictor: Predictor, nodes: Ints) -> tuple[States, ...]:
     if reason := predictor.why_no_messages:
         raise UserError(reason)
     inputs = predictor.field_round(predictor.graph, nodes).inputs
-    found = [States(INPUT, _by_node(to_dense(inputs.features), inputs.graph.node_rows, nodes))]
-    seen: Counter[str] = Counter()
-    for call in record(predictor.network(), inputs):
-        role = call.layer.role
-        seen[role] += 1
-        values = _by_node(call.output, call.graph.node_rows, nodes)
+    found = [States(INPUT, by_node(to_dense(inputs.features), inputs.graph.node_rows, nodes))]
+    calls = record(predictor.network(), inputs)
+    for title, call in zip(titles_of(calls), calls, strict=True):
+        values = by_node(call.output, call.graph.node_rows, nodes)
         if not np.isnan(values).all():
-            found.append(States(f"{role} {seen[role]}", values))
+            found.append(States(title, values))
     return tuple(found)
 
 
-def _by_node(states: Tensor, node_rows: Tensor, nodes: Ints) -> Floats:
-    """`nodes` ascend. A node that stands in several copies of its graph gets their mean."""
+def by_node(states: Tensor, node_rows: Tensor, nodes: Ints) -> Floats:
+    """`nodes` ascend. One in several copies of its graph gets their mean; one in none, NaN."""
     rows = node_rows.cpu().numpy()
     wanted = np.isin(rows, nodes)
     place = np.searchsorted(nodes, rows[wanted])

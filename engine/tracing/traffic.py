@@ -6,7 +6,6 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 from torch import Tensor
-from torch.nn import functional
 
 from engine.graphs.arrays import Floats, Ints
 from engine.models.tensors import ADDED, FIRST_HYPEREDGE
@@ -33,17 +32,13 @@ class Traffic:
         return Traffic(*(getattr(self, part.name)[kept] for part in fields(self)))
 
 
-def traffic_of(call: LayerCall, exchange: Exchange | None, arcs: Tensor | None = None) -> Traffic:
+def traffic_of(call: LayerCall, exchange: Exchange, arcs: Tensor | None = None) -> Traffic:
     """The traffic on these arcs of the exchange, by default on all."""
-    if exchange is None:
-        none = np.empty(0, dtype=np.int64)
-        return Traffic(none, none, none, np.empty((0, 1)), np.empty(0), none)
-    graph, chosen = call.graph, slice(None) if arcs is None else arcs
-    added_arcs = exchange.edge_index.shape[1] - graph.arc_count
-    ends = graph.node_rows[exchange.edge_index[:, chosen]]
+    chosen = slice(None) if arcs is None else arcs
+    ends = call.graph.node_rows[exchange.edge_index[:, chosen]]
     parts = (
         *ends.clamp(min=ADDED),
-        functional.pad(graph.edge_rows, (0, added_arcs), value=ADDED)[chosen],
+        call.edge_rows_of(exchange)[chosen],
         exchange.coefficients[chosen],
         exchange.messages[chosen].norm(dim=1),
         (FIRST_HYPEREDGE - ends.amin(dim=0)).clamp(min=-1),

@@ -3,7 +3,7 @@
 import torch
 
 from engine.explain.declaration import Explainer, Findings, Report, Scores, Step
-from engine.explain.layers import edge_rows_of, flow_back, on_arcs
+from engine.explain.layers import flow_back, on_arcs
 from engine.explain.probe import Probe
 from engine.models.layer import Layer
 from engine.options import Options
@@ -24,7 +24,7 @@ def _run(probe: Probe, _options: Options, _report: Report) -> Findings:
         amounts = shares[target] * exchange.coefficients.mean(dim=1)
         shares = torch.zeros_like(shares).index_add(0, source, amounts)
         flow = flow_back(
-            call.graph.node_rows, exchange.edge_index, edge_rows_of(call, exchange), amounts
+            call.graph.node_rows, exchange.edge_index, call.edge_rows_of(exchange), amounts
         )
         arcs = arcs + on_arcs(probe, flow)
         scores = Scores(arcs=arcs, nodes=shares[: len(probe.node_rows)])

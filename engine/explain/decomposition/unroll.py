@@ -16,7 +16,6 @@ from torch_geometric.nn import BatchNorm
 
 from engine.explain.copies import stack_of
 from engine.explain.decomposition.stages import Channel, Stage, Unrolled, Wires
-from engine.explain.layers import edge_rows_of
 from engine.explain.probe import Probe
 from engine.models.architectures.gin import GINLayer
 from engine.models.architectures.mlp import DenseLayer
@@ -106,7 +105,7 @@ class _Unroller:
             return self._linear([states], layer.linear)
         (exchange,), conv = call.exchanges, layer.get_submodule("conv")
         factors = exchange.coefficients.double()
-        wires = Wires(exchange.edge_index, factors, edge_rows_of(call, exchange))
+        wires = Wires(exchange.edge_index, factors, call.edge_rows_of(exchange))
         if isinstance(layer, SAGELayer):
             own = Channel(states, _weight(conv.lin_r), _own(states))
             return [Channel(states, _weight(conv.lin_l), wires), own], _bias(conv.lin_l)

@@ -156,6 +156,8 @@ class Story:
     def _meanwhile(self, readout: tuple[Reading, ...]) -> Step | None:
         """The same layer at the nodes from which this one hears later."""
         last = self._rounds[-1]
+        if last.exchange is None:
+            return None
         traffic = traffic_of(last.call, last.exchange, last.needed_arcs)
         others = np.setdiff1d(traffic.target_rows, [self._row, ADDED])
         if len(others) == 0:

@@ -86,6 +86,7 @@ def _branch(subject: Subject, row: int, levels: list[_Level], widths: tuple[int,
 
 
 def _step(subject: Subject, one: Round) -> Step:
+    assert one.exchange is not None
     traffic = traffic_of(one.call, one.exchange, one.needed_arcs)
     receivers = counted(len(np.unique(traffic.target_rows)), "node")
     caption = f"{one.title} · {counted(len(traffic.sizes), 'message')} to {receivers}"

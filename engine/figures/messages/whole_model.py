@@ -29,8 +29,8 @@ from engine.graphs.arrays import Floats, Ints
 from engine.graphs.readers.reading import counted
 from engine.graphs.record import Graph
 from engine.graphs.table import Categories
-from engine.models.quantities import as_array
 from engine.models.sparse import to_dense
+from engine.tracing.states import by_node
 from engine.tracing.traffic import traffic_of
 
 _MOST_NODES = 5000
@@ -78,7 +78,8 @@ def _film(computation: Computation, first_layer: int) -> _Film:
     field, stages = computation.field, computation.stages[first_layer:][:LAYERS_AT_ONCE]
     rows = field.inputs.graph.node_rows[field.anchors].numpy()
     features = to_dense(field.inputs.features)[field.anchors].numpy()
-    tables, painter = [features, *(_outputs(stage, rows) for stage in stages)], _Painter(rows)
+    outputs = (by_node(one.call.output, one.call.graph.node_rows, rows) for one in stages)
+    tables, painter = [features, *(one.astype(float) for one in outputs)], _Painter(rows)
     steps, cues = [Step("Each node starts with its features", 1.2, painter.paint(features))], [0]
     for column, stage in enumerate(stages, start=1):
         for step in _layer_steps(computation.graph, stage, painter, tables[column]):
@@ -137,18 +138,6 @@ def _layer_steps(graph: Graph, stage: Stage, painter: _Painter, outputs: Floats)
     caption = f"{stage.title} · Every node updates its state"
     caption += ", and so does the graph as a whole" * (len(readout) > 1)
     yield Step(caption, 1.4, painter.paint(outputs), edges, readout=readout)
-
-
-def _outputs(stage: Stage, rows: Ints) -> Floats:
-    """NaN for a node that pooling has dropped, and the mean for one that is in several copies."""
-    outputs = as_array(stage.call.output)
-    held = stage.rows[: len(outputs)]
-    wanted = np.isin(held, rows)
-    places = np.searchsorted(rows, held[wanted])
-    totals = np.zeros((len(rows), outputs.shape[1]))
-    np.add.at(totals, places, outputs[wanted])
-    counts = np.bincount(places, minlength=len(rows)).astype(float)
-    return totals / np.where(counts > 0, counts, np.nan)[:, None]
 
 
 def _panel(subject: Subject, computation: Computation, film: _Film) -> Json:
