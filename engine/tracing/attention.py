@@ -60,7 +60,7 @@ class Attention:
 
 
 def attends(predictor: Predictor) -> bool:
-    return any(isinstance(module, AttentionLayer) for module in predictor.network().modules())
+    return any(isinstance(part, AttentionLayer) for part in predictor.shared_network.modules())
 
 
 def attention_layers(predictor: Predictor, field: ReceptiveField) -> tuple[Attention, ...]:

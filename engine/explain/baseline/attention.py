@@ -5,8 +5,8 @@ import torch
 from engine.explain.declaration import Explainer, Findings, Report, Scores, Step
 from engine.explain.layers import flow_back, on_arcs
 from engine.explain.probe import Probe
-from engine.models.layer import Layer
 from engine.options import Options
+from engine.tracing.attention import attends
 from engine.tracing.recorder import record
 from engine.training.predictor import Predictor
 
@@ -33,8 +33,7 @@ def _run(probe: Probe, _options: Options, _report: Report) -> Findings:
 
 
 def _refusal(predictor: Predictor) -> str | None:
-    modules = predictor.shared_network.modules()
-    if not any(isinstance(module, Layer) and module.has_attention for module in modules):
+    if not attends(predictor):
         return f"{predictor.architecture.title} has no attention weights. Train a GAT to see some."
     return predictor.why_no_messages
 

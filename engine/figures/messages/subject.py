@@ -47,10 +47,10 @@ class Subject:
         if reason := self.predictor.why_no_messages:
             raise UserError(reason)
 
-    @cached_property
+    @property
     def network(self) -> nn.Module:
         """To tell what kind of model this is, without running it."""
-        return self.predictor.network()
+        return self.predictor.shared_network
 
     @property
     def passes_messages(self) -> bool:

@@ -19,6 +19,7 @@ from engine.figures.style import EdgeStyle, NodeStyle
 from engine.figures.text import written
 from engine.graphs.arrays import Floats
 from engine.graphs.record import Graph
+from engine.models.declaration import ARCHITECTURES
 from engine.spectral.approximation import approximate
 from engine.spectral.filters import Design, apply_stages
 from engine.spectral.spectrum import Spectrum, lowest_spectrum
@@ -96,7 +97,7 @@ def learned_view(graph: Graph, run: Run, layer: int, row: int, learned: Learned)
         f"Each path from an input to an output channel is a filter; these are the strongest. The "
         f"graph shows the bold one’s response to a 1 at node {node_name(graph, row)}. {found.note}"
     )
-    if graph.directed and "direction" in Predictor(run, graph).architecture.uses:
+    if graph.directed and "direction" in ARCHITECTURES[run.settings.model].uses:
         note += " The layer follows directed edges, so the curves hold only roughly."
     caption = f"Layer {layer + 1}, the path “{''.join(paths[0])}”"
     scene = _footprint_scene(graph, row, {caption: found.footprint})
