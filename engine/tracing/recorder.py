@@ -85,6 +85,8 @@ def record(network: nn.Module, inputs: Inputs) -> list[LayerCall]:
     }
     with ExitStack() as hooks, torch.no_grad():
         for module in network.modules():
+            if isinstance(module, Layer):
+                hooks.enter_context(module.register_forward_pre_hook(listener.before_layer))
             for kind, hook in hook_for.items():
                 if isinstance(module, kind):
                     hooks.enter_context(module.register_forward_hook(hook))
@@ -122,6 +124,10 @@ class _Listener:
         self._exchanges: list[Exchange] = []
         self._terms: list[NamedTerm] = []
 
+    def before_layer(self, _layer: Layer, _arguments: Any) -> None:
+        """A user's model may also pass messages outside any layer, on edges of its own making."""
+        self._exchanges, self._terms = [], []
+
     def before_propagate(self, _conv: MessagePassing, arguments: tuple[Any, ...]) -> None:
         self._edge_index = arguments[0]
 
@@ -153,10 +159,8 @@ class _Listener:
         states, graph = arguments
         if graph.plain:
             wiring, dense = layer.wiring(graph), to_dense(states)
-            self.calls.append(
-                LayerCall(layer, wiring, dense, self._exchanges, self._terms, result, result)
-            )
-        self._exchanges, self._terms = [], []
+            exchanges, terms = list(self._exchanges), list(self._terms)
+            self.calls.append(LayerCall(layer, wiring, dense, exchanges, terms, result, result))
 
     def after_block(
         self, _block: Block, arguments: tuple[Features, GraphTensors], output: Tensor

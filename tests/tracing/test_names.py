@@ -1,4 +1,4 @@
-"""What a trace and the Messages page call the things that a model adds to a graph, or takes from it."""
+"""What a trace and the Messages page call all that a model adds to a graph, or takes from it."""
 
 import numpy as np
 import pytest

@@ -2,6 +2,7 @@
 
 import torch
 
+from engine.errors import UserError
 from engine.explain.declaration import Explainer, Findings, Report, Scores, Step
 from engine.explain.layers import flow_back, on_arcs
 from engine.explain.probe import Probe
@@ -14,6 +15,8 @@ from engine.training.predictor import Predictor
 def _run(probe: Probe, _options: Options, _report: Report) -> Findings:
     """Each node passes its share on to its senders, by the mean weight over the heads."""
     calls = [call for call in record(probe.network, probe.field.inputs) if call.layer.has_attention]
+    if not calls:
+        raise UserError("This model's attention is not on the graph's own edges. Try occlusion.")
     anchors = probe.field.anchors
     shares = probe.intact.new_zeros(calls[-1].graph.node_count)
     shares[anchors] = 1 / len(anchors)

@@ -39,6 +39,8 @@ def _run(probe: Probe, options: GradCAMOptions, _report: Report) -> Findings:
 def _choose(probe: Probe, visits: list[Visit], number: int) -> int:
     """A node's gradient at the last layer is on that node alone, so it needs an earlier layer."""
     main = [index for index, visit in enumerate(visits) if visit.role == Layer.role]
+    if not main:
+        raise UserError("None of this model's layers runs on the graph's own edges. Try occlusion.")
     if number > len(main):
         raise UserError(f"The model has no layer {number}. Choose one from 1 to {len(main)}.")
     if number:

@@ -41,7 +41,9 @@ class Subject:
                 "nodes. Let nodes attend to their neighbours only, or take a smaller graph."
             )
         centre = row if too_large(graph) else None
-        return cls(predictor, graph, row, _layers(predictor, graph, centre))
+        if not (layers := _layers(predictor, graph, centre)):
+            raise UserError("This model's attention is not on the graph's own edges.")
+        return cls(predictor, graph, row, layers)
 
     @property
     def name(self) -> str:
