@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -113,16 +112,12 @@ def _continuous_response(layer: ContinuousLayer, frequencies: Tensor) -> tuple[T
     decay = -half_rate * frequencies if follows_code else half_rate * (2 - frequencies) - 1
     source = torch.eye(layer.width, device=frequencies.device)
     mixing = 0 * source if layer.mixing is None else layer.mixing()
-    state, steps = (
-        source.repeat(len(frequencies), 1, 1),
-        math.ceil(options.time / options.time_step),
-    )
+    state, stride = source.repeat(len(frequencies), 1, 1), options.time / options.steps
 
     def slope(point: Tensor) -> Tensor:
         return decay.view(-1, 1, 1) * point + source + point @ mixing
 
-    for _ in range(steps):
-        stride = options.time / steps
+    for _ in range(options.steps):
         state = state + stride * slope(state + stride / 2 * slope(state))
     return layer.encoder.weight.t() @ state, options.loop_weight * follows_code, ""
 

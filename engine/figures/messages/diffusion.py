@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 import torch
 
+from engine.errors import UserError
 from engine.figures.animation import Animation, Arcs, Step
 from engine.figures.messages.computation import Stage
 from engine.figures.messages.field import Field
@@ -33,6 +34,8 @@ def diffusion_view(subject: Subject, channel: int | None = None) -> View:
     stage, rounds = next(iter(subject.visits.items()))
     layer, slot = stage.call.layer, rounds[0].slot
     assert isinstance(layer, ContinuousLayer)
+    if layer.options.time == 0:
+        raise UserError("With a time of 0, nothing diffuses. Train with a longer time.")
     # Each time step measures the slope twice: at its start, then halfway, which is the one it uses.
     states = [*(one.given for one in stage.passes[layer.messages][::2]), stage.call.result]
     times = np.linspace(0, layer.options.time, len(states))

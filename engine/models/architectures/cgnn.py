@@ -54,6 +54,11 @@ class ContinuousOptions(StackOptions):
     def reach(self) -> int | None:
         return None
 
+    @property
+    def steps(self) -> int:
+        """A time of 0 takes one step of no length, so that there are messages to show."""
+        return max(1, math.ceil(self.time / self.time_step))
+
 
 class ChannelMixing(nn.Module):
     """W = U diag(d) Uᵀ with d from 0 to 1, starting at I.
@@ -101,7 +106,7 @@ class ContinuousLayer(Layer):
     def fast_forward(self, states: Features, graph: GraphTensors) -> Tensor:
         options, half_rate = self.options, self.rate / 2
         follows_code = options.equation == "code"
-        steps = math.ceil(options.time / options.time_step)
+        steps = options.steps
         require_room(
             graph.node_count * self.width * (2 * steps if self.training else 1),
             f"The states of {steps:,} time steps",
@@ -139,7 +144,7 @@ class ContinuousLayer(Layer):
         slope += linear(self.encoder, node.state).named("E_i", "own source")
         for mixed in node.passes(self.mixed)[-1:]:
             slope += Given.of("m_i", "channel mixing", mixed.output[node.slot])
-        step = Given.of("Δt", "time step", 2 * self.options.time / node.rounds)
+        step = Given.of("Δt", "time step", self.options.time / self.options.steps)
         earlier = Given.of("y_i", "state one time step before the end", before[node.slot])
         return earlier + step * slope.named("v_i", "rate of change in the last time step")
 

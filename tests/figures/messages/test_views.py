@@ -159,6 +159,16 @@ def test_pull_decay_and_source_add_up_to_the_change_of_state(model):
     np.testing.assert_allclose(changes, np.diff(panel["states"], axis=0), atol=1e-5)
 
 
+def test_with_no_time_to_diffuse_a_node_keeps_its_source():
+    subject = subject_of("cgnn", time=0)
+    for view in (one_node, whole_model, tree_view, matrix_view):
+        assert as_sent(view(subject).panel)
+    (stage,) = subject.local.stages
+    assert torch.equal(stage.call.result, stage.call.layer.encoder(stage.call.states))
+    with pytest.raises(UserError, match="nothing diffuses"):
+        diffusion_view(subject)
+
+
 @pytest.mark.parametrize("model", ["lanczos", "ada-lanczos"])
 def test_short_and_long_scales_add_up_to_the_layers_result(model):
     for page in as_sent(scales_view(subject_of(model)).panel)["pages"]:
