@@ -7,6 +7,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
+from engine.figures.explanations.wording import method_notes
 from engine.graphs.record import Graph
 from engine.graphs.table import Categories, Numbers, Table
 from engine.training.predictor import Predictor
@@ -98,11 +99,17 @@ def test_the_counterfactual_really_flips_with_the_fewest_deletions():
     assert after[1] < 0.5
     assert all(without_edges(alarm(), HUB, rows)[1] > 0.5 for rows in combinations(range(5), 1))
     assert list(found.edge_scores > 0) == [True, True, False, False, False]
+    said = " ".join(method_notes(found, alarm().run.objective))
+    assert said.count("Deleting 2 edges flips the prediction") == 1
+    assert "No fewer would do" in said
 
 
 def test_a_counterfactual_says_when_nothing_flips():
     found = ask(alarm(), "counterfactual", Target("3"))
     assert (found.class_name, found.counterfactual.flipped, found.partial) == ("far", False, False)
+    said = " ".join(method_notes(found, alarm().run.objective))
+    assert "No set of deletions flips" in said
+    assert "Deleting 0" not in said
 
 
 def test_a_counterfactual_moves_a_number():

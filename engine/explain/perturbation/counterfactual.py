@@ -131,7 +131,7 @@ def _run(probe: Probe, options: CounterfactualOptions, report: Report) -> Findin
         probe.prediction(outputs[-1]),
     )
     partial = not thorough and (search.cut_short or not flipped)
-    return Findings(steps, notes=(_note(found, thorough),), partial=partial, counterfactual=found)
+    return Findings(steps, notes=(_note(flipped, thorough),), partial=partial, counterfactual=found)
 
 
 def _step(parts: Parts, edges: Tensor, values: Tensor, outputs: Tensor) -> Step:
@@ -146,11 +146,9 @@ def _outcome(probe: Probe, outputs: Tensor) -> str:
     return names[int(outputs.argmax())]
 
 
-def _note(found: Counterfactual, thorough: bool) -> str:
-    count = len(found.edge_rows)
-    if found.flipped:
-        doubt = "No fewer would do." if thorough else "Fewer might do: not every set was tried."
-        return f"Deleting {count:,} edge{'s' * (count > 1)} flips the prediction. {doubt}"
+def _note(flipped: bool, thorough: bool) -> str:
+    if flipped:
+        return "No fewer would do." if thorough else "Fewer might do: not every set was tried."
     if thorough:
         return "No set of deletions flips the prediction."
     return "No deletions found within the budget flip the prediction. Any shown came closest."

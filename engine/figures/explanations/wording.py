@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from engine.explain.checks.evidence import LEVEL, Assessment, Trial
 from engine.explain.result import Explanation
 from engine.figures.explanations.names import say_reading
+from engine.graphs.readers.reading import counted
 from engine.training.run import Objective
 
 Line = tuple[str, str]
@@ -62,11 +63,10 @@ def method_notes(explanation: Explanation, objective: Objective) -> Iterator[str
     """What a method says of its own result."""
     if explanation.partial:
         yield "Partial result: the budget ran out."
-    if (found := explanation.counterfactual) is not None:
-        count = len(found.edge_rows)
+    if (found := explanation.counterfactual) is not None and found.edge_rows:
         said = f"{explanation.class_name} {say_reading(objective, found.new_prediction)}"
         outcome = "flips the prediction" if found.flipped else "comes closest, with no flip"
-        yield f"Deleting {count} edge{'s' * (count != 1)} {outcome}: {said}."
+        yield f"Deleting {counted(len(found.edge_rows), 'edge')} {outcome}: {said}."
     if (fit := explanation.fit) is not None:
         yield (
             f"Quality of the fit ({fit.measure}): {fit.quality:.2f} on {fit.samples:,} samples, "
