@@ -131,9 +131,9 @@ def test_finds_the_edges_that_the_model_uses(method, options):
 
 def test_pgexplainer_gives_the_same_whatever_it_explained_before():
     first, second = Predictor(alarm().run), Predictor(alarm().run)
-    ask(first, "pgexplainer", Target("3"), epochs=2)
-    scores = [ask(one, "pgexplainer", HUB, epochs=2).edge_scores for one in (first, second)]
-    np.testing.assert_array_equal(*scores)
+    ask(first, "pgexplainer", Target("3"), epochs=2, examples=3)
+    found = (ask(one, "pgexplainer", HUB, epochs=2, examples=3) for one in (first, second))
+    np.testing.assert_array_equal(*(one.edge_scores for one in found))
 
 
 def test_subgraphx_gives_a_connected_subgraph():

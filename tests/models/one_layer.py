@@ -25,10 +25,6 @@ def one_layer(graph, model, **options):
     return run.encoding.node_features(graph).toarray(), weights, outputs
 
 
-def with_missing_loops(adjacency):
-    return adjacency + np.diag(np.diag(adjacency) == 0)
-
-
 def normalised(adjacency):
     degrees = adjacency.sum(axis=1)
     scale = np.where(degrees > 0, degrees, 1) ** -0.5

@@ -18,7 +18,8 @@ from engine.tracing.trace import trace_node
 from engine.training.inputs import Inputs
 from engine.training.predictor import Predictor
 from engine.training.target import Target
-from tests.models.one_layer import GRAPHS, one_layer, with_missing_loops
+from tests.models.dense import with_missing_loops
+from tests.models.one_layer import GRAPHS, one_layer
 from tests.samples import (
     CPU,
     dense_adjacency,

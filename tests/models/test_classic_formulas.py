@@ -5,7 +5,8 @@ import pytest
 import torch
 from torch_geometric.nn import GCNConv
 
-from tests.models.one_layer import GRAPHS, one_layer, with_missing_loops
+from tests.models.dense import with_missing_loops
+from tests.models.one_layer import GRAPHS, one_layer
 from tests.samples import dense_adjacency
 
 pytestmark = pytest.mark.parametrize("graph", GRAPHS.values(), ids=GRAPHS)

@@ -9,7 +9,8 @@ from engine.errors import UserError
 from engine.graphs.record import Graph
 from engine.spectral.lanczos import structural_start
 from engine.training.predictor import Predictor
-from tests.models.one_layer import GRAPHS, normalised, one_layer, under_scale, with_missing_loops
+from tests.models.dense import with_missing_loops
+from tests.models.one_layer import GRAPHS, normalised, one_layer, under_scale
 from tests.samples import dense_adjacency, labelled_table, quick_run
 
 each_graph = pytest.mark.parametrize("graph", GRAPHS.values(), ids=GRAPHS)

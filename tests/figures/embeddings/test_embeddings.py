@@ -11,16 +11,13 @@ from engine.figures.embeddings.replay import training_job
 from engine.figures.embeddings.replay_in_space import replay_chart
 from engine.figures.scene import Scene
 from engine.graphs.datasets import load_dataset
-from engine.models.declaration import ARCHITECTURES
 from engine.spectral.laplacian import adjacency_of
 from engine.training.predictor import Predictor
+from tests.models.cases import busiest_node, every_model, predictor_of
 from tests.samples import (
     plain_outputs,
     quick_run,
-    random_collection,
     random_graph,
-    with_edge_details,
-    with_inner_graphs,
 )
 
 GRAPH = random_graph(weighted=True)
@@ -32,13 +29,10 @@ def ignore(share):
     pass
 
 
-@pytest.mark.parametrize("model", [architecture.name for architecture in ARCHITECTURES])
-def test_every_architecture_has_states_to_map(model):
-    graph = shown = with_inner_graphs(with_edge_details(GRAPH))
-    if ARCHITECTURES[model].tasks == {"graph"}:
-        graph = random_collection()
-        shown = graph.member("g0")
-    run = quick_run(graph, model, epochs=2)
+@every_model
+def test_every_architecture_has_states_to_map(case):
+    run = predictor_of(case).run
+    shown = busiest_node(run.graph).holder(run.graph)
     layers = states_job(run, shown, np.arange(shown.node_count), ignore)
     assert layers[-1].title != "Input"
     for states in layers:

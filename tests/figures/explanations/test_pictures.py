@@ -23,7 +23,7 @@ from engine.training.target import Target
 from tests.samples import quick_run, random_graph
 
 MARKUP, FORMULA = "<b>x</b>", "=1+1"
-_SHORT = {"budget": 60, "steps": 4, "epochs": 2, "episodes": 2}
+_SHORT = {"budget": 60, "steps": 4, "epochs": 2, "examples": 2}
 
 
 @pytest.fixture(scope="module")
