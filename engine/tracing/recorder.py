@@ -9,13 +9,14 @@ from typing import Any, TypeVar
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 from torch_geometric.nn import MessagePassing
 
 from engine.models.layer import Finish, Layer, message_passers
 from engine.models.pooling import Selection
 from engine.models.sparse import Features, to_dense
 from engine.models.stack import Block
-from engine.models.tensors import Copies, GraphTensors
+from engine.models.tensors import ADDED, Copies, GraphTensors
 from engine.models.terms import Term
 from engine.models.update import Pass
 from engine.training.inputs import Inputs
@@ -62,6 +63,11 @@ class LayerCall:
     kept_rows: Tensor | None = None
     """The record rows of the nodes that pooling kept after this layer, if it pooled here."""
 
+    def edge_rows_of(self, exchange: Exchange) -> Tensor:
+        """For each message. A PyG layer may add self-loops of its own after the graph's arcs."""
+        added = exchange.edge_index.shape[1] - self.graph.arc_count
+        return functional.pad(self.graph.edge_rows, (0, added), value=ADDED)
+
 
 def record(network: nn.Module, inputs: Inputs) -> list[LayerCall]:
     """Run the network on the plain path, and give its layers' calls in order.
@@ -79,6 +85,8 @@ def record(network: nn.Module, inputs: Inputs) -> list[LayerCall]:
     }
     with ExitStack() as hooks, torch.no_grad():
         for module in network.modules():
+            if isinstance(module, Layer):
+                hooks.enter_context(module.register_forward_pre_hook(listener.before_layer))
             for kind, hook in hook_for.items():
                 if isinstance(module, kind):
                     hooks.enter_context(module.register_forward_hook(hook))
@@ -116,6 +124,10 @@ class _Listener:
         self._exchanges: list[Exchange] = []
         self._terms: list[NamedTerm] = []
 
+    def before_layer(self, _layer: Layer, _arguments: Any) -> None:
+        """A user's model may also pass messages outside any layer, on edges of its own making."""
+        self._exchanges, self._terms = [], []
+
     def before_propagate(self, _conv: MessagePassing, arguments: tuple[Any, ...]) -> None:
         self._edge_index = arguments[0]
 
@@ -147,10 +159,8 @@ class _Listener:
         states, graph = arguments
         if graph.plain:
             wiring, dense = layer.wiring(graph), to_dense(states)
-            self.calls.append(
-                LayerCall(layer, wiring, dense, self._exchanges, self._terms, result, result)
-            )
-        self._exchanges, self._terms = [], []
+            exchanges, terms = list(self._exchanges), list(self._terms)
+            self.calls.append(LayerCall(layer, wiring, dense, exchanges, terms, result, result))
 
     def after_block(
         self, _block: Block, arguments: tuple[Features, GraphTensors], output: Tensor

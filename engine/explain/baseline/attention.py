@@ -2,11 +2,12 @@
 
 import torch
 
+from engine.errors import UserError
 from engine.explain.declaration import Explainer, Findings, Report, Scores, Step
-from engine.explain.layers import edge_rows_of, flow_back, on_arcs
+from engine.explain.layers import flow_back, on_arcs
 from engine.explain.probe import Probe
-from engine.models.layer import Layer
 from engine.options import Options
+from engine.tracing.attention import attends
 from engine.tracing.recorder import record
 from engine.training.predictor import Predictor
 
@@ -14,6 +15,8 @@ from engine.training.predictor import Predictor
 def _run(probe: Probe, _options: Options, _report: Report) -> Findings:
     """Each node passes its share on to its senders, by the mean weight over the heads."""
     calls = [call for call in record(probe.network, probe.field.inputs) if call.layer.has_attention]
+    if not calls:
+        raise UserError("This model's attention is not on the graph's own edges. Try occlusion.")
     anchors = probe.field.anchors
     shares = probe.intact.new_zeros(calls[-1].graph.node_count)
     shares[anchors] = 1 / len(anchors)
@@ -24,7 +27,7 @@ def _run(probe: Probe, _options: Options, _report: Report) -> Findings:
         amounts = shares[target] * exchange.coefficients.mean(dim=1)
         shares = torch.zeros_like(shares).index_add(0, source, amounts)
         flow = flow_back(
-            call.graph.node_rows, exchange.edge_index, edge_rows_of(call, exchange), amounts
+            call.graph.node_rows, exchange.edge_index, call.edge_rows_of(exchange), amounts
         )
         arcs = arcs + on_arcs(probe, flow)
         scores = Scores(arcs=arcs, nodes=shares[: len(probe.node_rows)])
@@ -33,8 +36,7 @@ def _run(probe: Probe, _options: Options, _report: Report) -> Findings:
 
 
 def _refusal(predictor: Predictor) -> str | None:
-    modules = predictor.shared_network.modules()
-    if not any(isinstance(module, Layer) and module.has_attention for module in modules):
+    if not attends(predictor):
         return f"{predictor.architecture.title} has no attention weights. Train a GAT to see some."
     return predictor.why_no_messages
 

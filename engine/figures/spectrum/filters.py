@@ -16,8 +16,10 @@ from engine.figures.palette import HUES, BySign, class_colours
 from engine.figures.scene import Scene
 from engine.figures.spectrum.piece import FAINT_EDGES, Piece, View, growing_counts
 from engine.figures.style import EdgeStyle, NodeStyle
+from engine.figures.text import written
 from engine.graphs.arrays import Floats
 from engine.graphs.record import Graph
+from engine.models.declaration import ARCHITECTURES
 from engine.spectral.approximation import approximate
 from engine.spectral.filters import Design, apply_stages
 from engine.spectral.spectrum import Spectrum, lowest_spectrum
@@ -95,7 +97,7 @@ def learned_view(graph: Graph, run: Run, layer: int, row: int, learned: Learned)
         f"Each path from an input to an output channel is a filter; these are the strongest. The "
         f"graph shows the bold one’s response to a 1 at node {node_name(graph, row)}. {found.note}"
     )
-    if graph.directed and "direction" in Predictor(run, graph).architecture.uses:
+    if graph.directed and "direction" in ARCHITECTURES[run.settings.model].uses:
         note += " The layer follows directed edges, so the curves hold only roughly."
     caption = f"Layer {layer + 1}, the path “{''.join(paths[0])}”"
     scene = _footprint_scene(graph, row, {caption: found.footprint})
@@ -141,7 +143,7 @@ def _footprint_scene(graph: Graph, row: int, stages: Mapping[str, Floats]) -> Sc
         nodes = NodeStyle(np.flatnonzero(reached), BySign("Response", values[reached], limit))
         among = np.flatnonzero(reached[graph.edges].all(axis=0))
         edges = EdgeStyle(among, opacity=FAINT_EDGES if is_wide else None)
-        pin = Pin(row, f"{values[row]:.2g}".replace("-", "−"))
+        pin = Pin(row, written(values[row], ".2g"))
         steps.append(Step(caption, 0.8, nodes, edges, pins=(pin,)))
     has_focus = graph.node_count > _MOST_IN_FOCUS and not (is_wide or graph.molecular)
     return Scene(
