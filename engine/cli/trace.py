@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from engine.cli import arguments
-from engine.cli.output import print_json, print_table
+from engine.cli.output import print_json, print_notes, print_table
 from engine.errors import UserError
 
 if TYPE_CHECKING:
@@ -36,11 +36,12 @@ def trace(
         raise UserError(
             "This run is on a collection. Say which graph holds the node, with --graph ID."
         )
-    layers = trace_node(Predictor(run, device=device), Target(node, graph=member)).layers
+    found = trace_node(Predictor(run, device=device), Target(node, graph=member))
     if as_json:
-        print_json({"target": node, "layers": [_entry(layer) for layer in layers]})
+        layers = [_entry(layer) for layer in found.layers]
+        print_json({"target": node, "layers": layers, "notes": found.notes})
         return
-    for layer in layers:
+    for layer in found.layers:
         rows = [
             (f"from {one.source}", _brief(one.coefficients), _brief(one.value))
             for one in layer.messages
@@ -49,6 +50,7 @@ def trace(
             rows.append((f"aggregate ({layer.aggregation})", "", _brief(layer.aggregate)))
         rows.append(("output", "", _brief(layer.output)))
         print_table(f"{layer.title} at node {node}", ("", "coefficients", "value"), rows)
+    print_notes(found.notes)
 
 
 def _entry(layer: LayerTrace) -> dict[str, Any]:

@@ -84,6 +84,12 @@ def test_a_collection_is_predicted_by_graph_and_traced_by_node(ask, shared_data,
     assert ask("trace", path, "--graph", 5, "--target", 0)["layers"][0]["messages"]
 
 
+def test_a_trace_says_what_it_leaves_out(ask, tmp_path):
+    ask("train", "karate", "--model", "hgnn", "--epochs", 1, "--out", tmp_path / "run")
+    (note,) = ask("trace", tmp_path / "run", "--target", 1)["notes"]
+    assert "stands for the hyperedge" in note
+
+
 def test_a_link_is_named_by_its_two_ends(ask, tmp_path):
     path = tmp_path / "links"
     assert list(ask("train", "karate", "--model", "gae", "--epochs", 5, "--out", path)["test"]) == [

@@ -11,9 +11,10 @@ from plotly.colors import sample_colorscale
 from engine.explain.checks.evidence import Curve, Trial
 from engine.figures.charts import ACCENT, QUIET
 from engine.figures.explanations.charts import DISTANCE_COLOUR
-from engine.figures.explanations.names import node_name, say_reading
+from engine.figures.explanations.names import say_reading
 from engine.figures.explanations.scenes import Picture, shared_focus
 from engine.figures.explanations.side_by_side import field_alone
+from engine.figures.naming import node_name
 from engine.figures.palette import DIVERGING, SEQUENTIAL, largest_magnitude
 from engine.graphs.arrays import Floats
 from engine.training.run import Objective

@@ -1,15 +1,10 @@
 """Parts and predictions in the user's own words."""
 
 from engine.explain.result import Explanation, Scored, Walk
+from engine.figures.naming import node_name
 from engine.graphs.record import Graph
 from engine.training.run import Objective
 from engine.training.target import Target
-
-
-def node_name(graph: Graph, row: int) -> str:
-    """Atoms share their element's symbol, so each has its id beside it, as in N7."""
-    name = graph.display_names[row]
-    return name + graph.node_ids[row] if graph.molecular else name
 
 
 def edge_name(graph: Graph, row: int) -> str:

@@ -13,6 +13,7 @@ from engine.figures.palette import HUES
 from engine.generate.chemistry import smiles
 from engine.generate.completion import Completion
 from engine.generate.shapes import Shape, Vocabulary
+from engine.graphs.readers.reading import counted
 from engine.graphs.table import Categories, Table
 
 REAL = HUES[2]
@@ -36,7 +37,7 @@ def card(shape: Shape, vocabulary: Vocabulary, real: bool = False) -> Card:
     is_judged = vocabulary.molecular and not real
     return Card(
         picture.replace(ACCENT, REAL) if real else picture,
-        say_count(shape.size, "atom" if vocabulary.molecular else "node"),
+        counted(shape.size, "atom" if vocabulary.molecular else "node"),
         bool(smiles(shape, vocabulary)) if is_judged else None,
     )
 
@@ -52,10 +53,6 @@ def completion_card(completion: Completion, vocabulary: Vocabulary) -> Card:
     return Card(thumbnail(marked, _LONGEST_EDGE), f"{added} nodes", None)
 
 
-def say_count(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
-
-
 def say_size(shape: Shape, vocabulary: Vocabulary) -> str:
     node, edge = ("atom", "bond") if vocabulary.molecular else ("node", "edge")
-    return f"{say_count(shape.size, node)}, {say_count(len(shape.pairs), edge)}"
+    return f"{counted(shape.size, node)}, {counted(len(shape.pairs), edge)}"

@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 from engine.figures.animation import Animation, Arcs, Step
-from engine.figures.generation.cards import ORIGINS, say_count, say_size
+from engine.figures.generation.cards import ORIGINS, say_size
 from engine.figures.palette import ByAmount, ByClass
 from engine.figures.scene import Scene
 from engine.figures.style import EdgeStyle, NodeStyle
@@ -18,6 +18,7 @@ from engine.generate.result import TrainedGenerator
 from engine.generate.shapes import Sample
 from engine.graphs.arrays import Floats, Ints
 from engine.graphs.layout import with_positions
+from engine.graphs.readers.reading import counted
 from engine.graphs.record import Graph
 from engine.graphs.table import Numbers
 
@@ -113,9 +114,7 @@ class _Story:
         linked = np.flatnonzero(self._linked(node))
         partners = ", ".join(self.graph.node_ids[row] for row in linked)
         if self.graph.molecular or not 0 < len(linked) <= _MOST_NAMED:
-            caption = (
-                f"It draws {say_count(len(linked), 'bond' if self.graph.molecular else 'edge')}"
-            )
+            caption = f"It draws {counted(len(linked), 'bond' if self.graph.molecular else 'edge')}"
         else:
             caption = f"The draw links it to {partners}"
         is_new = self.graph.edges[1] == node

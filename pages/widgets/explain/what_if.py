@@ -12,10 +12,11 @@ from engine.errors import UserError
 from engine.explain.result import Question
 from engine.explain.what_if import WhatIf, known_elements, stored_features
 from engine.figures.explanations.charts import before_and_after_chart
-from engine.figures.explanations.names import edge_name, node_name, part_title, target_name
+from engine.figures.explanations.names import edge_name, part_title, target_name
 from engine.figures.explanations.scenes import Picture
 from engine.figures.explanations.tables import strongest
 from engine.figures.explanations.what_if import what_if_scene
+from engine.figures.naming import node_name
 from engine.figures.predictions import say_prediction
 from engine.figures.scene import Selection
 from engine.graphs.arrays import Floats

@@ -7,7 +7,7 @@ import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from engine.figures.generation.cards import completion_card, say_count
+from engine.figures.generation.cards import completion_card
 from engine.figures.generation.construction import completion_scene
 from engine.figures.scene import Scene, Selection
 from engine.generate.completion import as_drawing, complete, opening
@@ -15,6 +15,7 @@ from engine.generate.examples import Examples
 from engine.generate.result import TrainedGenerator
 from engine.graphs.edits import Edit, History, SetDisplayName, SetEdgeType
 from engine.graphs.molecules import BOND_TYPES
+from engine.graphs.readers.reading import counted
 from engine.graphs.record import Graph
 from engine.workspace.generation import Studio
 from pages.widgets.canvas import Editor, graph_canvas
@@ -105,7 +106,7 @@ def complete_view(subject: Subject, trained: TrainedGenerator, picture: DeltaGen
     noun, yours = ("atom", "") if vocabulary.molecular else ("node", " (orange)")
     st.caption(
         f"Draw on the canvas, and {trained.recipe.declaration.title} carries on from your "
-        f"{say_count(drawing.node_count, noun)}{yours}. It keeps all that you drew. "
+        f"{counted(drawing.node_count, noun)}{yours}. It keeps all that you drew. "
         "Click a result to watch it grow."
     )
 
