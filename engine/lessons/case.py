@@ -9,8 +9,9 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from engine.graphs.readers import Upload, read_graph
 from engine.graphs.record import Graph, Recipe
-from engine.graphs.transforms import TRANSFORMS
 from engine.workspace.setups import Setup, graph_of
+from engine.workspace.setups.graphs import transformed
+from engine.workspace.setups.query import is_link
 from engine.workspace.showing import placed
 
 _SOURCES = {"data", "generator", "edges"}
@@ -22,7 +23,7 @@ class Case:
     query: str
     line: int
     files: tuple[Upload, ...] = ()
-    """A graph file and perhaps its node table, in place of a graph that the query names."""
+    """A graph file and perhaps its node table, for a query that names no graph."""
 
     @cached_property
     def setup(self) -> Setup:
@@ -58,10 +59,6 @@ class Case:
         return replace(self, label=label, query=query)
 
 
-def is_link(text: str) -> bool:
-    return text.startswith(("http://", "https://", "/"))
-
-
 def query_of(text: str) -> str:
     """A pasted link's path names its page. Its host is of no interest, and is never contacted."""
     if not is_link(text):
@@ -72,7 +69,4 @@ def query_of(text: str) -> str:
 @lru_cache(16)
 def _read(files: tuple[Upload, ...], transform: Recipe | None) -> Graph:
     graph = placed(read_graph(files[0], nodes=files[1] if len(files) > 1 else None).graph)
-    if transform is None:
-        return graph
-    change = TRANSFORMS[transform.name]
-    return placed(change.apply(graph, change.options.updated(dict(transform.changes))))
+    return graph if transform is None else transformed(graph, transform)

@@ -6,11 +6,11 @@ from functools import lru_cache
 from engine.errors import UserError
 from engine.graphs.datasets import load_dataset
 from engine.graphs.generators import generate_graph
-from engine.graphs.layout import with_positions
 from engine.graphs.record import Graph, Recipe
 from engine.graphs.table import Categories, Table
 from engine.graphs.transforms import TRANSFORMS
 from engine.workspace.setups.setup import Sketch
+from engine.workspace.showing import placed
 
 _KEPT_GRAPHS = 16
 
@@ -19,15 +19,16 @@ _KEPT_GRAPHS = 16
 def made(source: Recipe | Sketch, transform: Recipe | None = None) -> Graph:
     """Laid out. Records are immutable, so a whole class that opens one link shares one."""
     if transform is not None:
-        change = TRANSFORMS[transform.name]
-        graph = change.apply(made(source), change.options.updated(dict(transform.changes)))
-    elif isinstance(source, Sketch):
-        graph = _sketched(source)
-    elif source.kind == "data":
-        graph = load_dataset(source.name, dict(source.changes))
-    else:
-        graph = generate_graph(source.name, dict(source.changes))
-    return with_positions(graph) if graph.graph_count == 1 else graph
+        return transformed(made(source), transform)
+    if isinstance(source, Sketch):
+        return placed(_sketched(source))
+    make = load_dataset if source.kind == "data" else generate_graph
+    return placed(make(source.name, dict(source.changes)))
+
+
+def transformed(graph: Graph, transform: Recipe) -> Graph:
+    change = TRANSFORMS[transform.name]
+    return placed(change.apply(graph, change.options.updated(dict(transform.changes))))
 
 
 def _sketched(sketch: Sketch) -> Graph:

@@ -39,6 +39,11 @@ class Query:
             raise UserError(f"The link has '{name[:40]}', which means nothing here.")
 
 
+def is_link(text: str) -> bool:
+    """As against a bare query."""
+    return text.startswith(("http://", "https://", "/"))
+
+
 def whole_number(name: str, text: str, high: int) -> int:
     if not (text.isdecimal() and len(text) < 20 and int(text) <= high):
         raise UserError(f"'{name}' must be a whole number from 0 to {high}, not '{text[:40]}'.")

@@ -17,7 +17,7 @@ from engine.graphs.transforms import TRANSFORMS
 from engine.registry import Registry
 from engine.training.target import Target
 from engine.workspace.jobs import TrainingRequest
-from engine.workspace.setups.query import Query, whole_number
+from engine.workspace.setups.query import Query, is_link, whole_number
 
 PAGES = (
     "graph",
@@ -75,7 +75,7 @@ class Setup:
 
         Unless `strict`, unknown names are passed over: mail programs add their own to links.
         """
-        if text.startswith(("http://", "https://", "/")):
+        if is_link(text):
             address = urlsplit(text)
             last = address.path.rpartition("/")[2]
             text, page = address.query, last if last in PAGES else "graph"
