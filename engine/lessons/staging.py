@@ -33,15 +33,9 @@ def has_departed(desk: Desk, case: Case, run: Run | None) -> bool:
 def carry_over(scratch: Desk, own: Desk) -> None:
     """Open the lesson's state on the user's desk. What was there stays in their saved work."""
     with scratch.lock:
-        graph, applied, marks = scratch.graph, scratch.applied, scratch.bookmarks
+        work, edited_graph, marks = scratch.work, scratch.edited_graph, scratch.bookmarks
     with own.lock:
-        if applied is None:
-            own.open_work(graph)
-        elif applied.is_edited:
-            own.open_work(applied.run)
-            own.branch(graph)
-        else:
-            own.open_work(replace(applied.run, graph=graph))
+        own.open_work(work, edited_graph)
         if marks.member is not None:
             own.show_member(marks.member)
         own.select(marks.selection)

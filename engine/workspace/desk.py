@@ -43,7 +43,7 @@ class Desk:
         *,
         is_scratch: bool = False,
     ) -> None:
-        self.workers, self.is_scratch = workers, is_scratch
+        self.workers = workers
         self.lock = threading.RLock()
         self._storage = DeskStorage(folder, allowance, disposable=is_scratch)
         self.library = self._storage.library
@@ -89,6 +89,19 @@ class Desk:
         return self.applied.run if self.applied else None
 
     @property
+    def work(self) -> Work:
+        """The run, in the layout as it was dragged; without a run, the graph."""
+        applied = self.applied
+        if applied is None:
+            return self.graph
+        return applied.run if applied.is_edited else replace(applied.run, graph=self.graph)
+
+    @property
+    def edited_graph(self) -> Graph | None:
+        """The graph, if it is no longer the one in `work`."""
+        return self.graph if self.applied and self.applied.is_edited else None
+
+    @property
     def member(self) -> str | None:
         """The id of the collection's graph that is on show."""
         members = self.graph.members
@@ -111,7 +124,7 @@ class Desk:
             self._storage.begin(Bookmarks(), graph, None, listed=own)
             self._begin(graph, None)
 
-    def open_work(self, work: Work) -> None:
+    def open_work(self, work: Work, edited_graph: Graph | None = None) -> None:
         """Open a copy, which joins the library once however often the same work is opened."""
         with self.lock:
             if isinstance(work, Run):
@@ -124,6 +137,8 @@ class Desk:
                 except UserError:
                     # With no room for it, it still opens, and `unsaved` says so.
                     self.open_graph(work, own=True)
+            if edited_graph is not None:
+                self.branch(edited_graph)
 
     def open_entry(self, entry_id: str) -> None:
         work = self.library.load(entry_id)

@@ -49,6 +49,13 @@ def test_predictions_follow_an_edit_and_its_undo_but_not_a_drag(desk):
     np.testing.assert_array_equal(desk.applied.predictions, before)
 
 
+def test_the_work_has_the_dragged_layout_and_leaves_an_edit_apart(desk):
+    desk.move(MoveNodes(("n2",), ((4.0, 5.0),)))
+    assert (desk.work.graph.positions[2].tolist(), desk.edited_graph) == ([4, 5], None)
+    desk.edit(DeleteEdges((5,)))
+    assert (desk.work.graph.edge_count, desk.edited_graph.edge_count) == (36, 35)
+
+
 def test_a_data_set_enters_the_library_only_once_it_is_edited(desk):
     desk.open_graph(random_graph(5), own=False)
     assert [entry.about.kind for entry in desk.library.entries()] == ["run"]

@@ -37,9 +37,7 @@ def open_copy(desk: Desk, setup: Setup) -> bool:
         if setup.source is None:
             raise
         return False
-    desk.open_work(work)
-    if isinstance(edited, Graph):
-        desk.branch(edited)
+    desk.open_work(work, edited if isinstance(edited, Graph) else None)
     return True
 
 

@@ -24,7 +24,7 @@ def setup_of(desk: Desk, page: str, views: Mapping[str, str]) -> Setup:
     """With no `source` unless the graph is built in and untouched; see `with_copy`."""
     run, marks = desk.run, desk.bookmarks
     request = shortest_request(run) if run else None
-    is_portable = not (desk.applied and desk.applied.is_edited) and recipe_of(desk.graph)
+    is_portable = desk.edited_graph is None and recipe_of(desk.graph)
     nodes = [node for node in marks.selection.nodes if desk.shown.has_node(node)]
     explains = page == "explain"
     return Setup(
@@ -43,13 +43,8 @@ def setup_of(desk: Desk, page: str, views: Mapping[str, str]) -> Setup:
 
 def with_copy(desk: Desk, setup: Setup) -> Setup:
     """Keep a copy of the desk's work on this server, for whoever has the link."""
-    is_edited = desk.applied is not None and desk.applied.is_edited
-    if desk.run is None or is_edited:
-        work = desk.run or desk.graph
-    else:
-        work = replace(desk.run, graph=desk.graph)
-    edited = desk.shares.publish(desk.graph) if is_edited else None
-    return replace(setup, copy=desk.shares.publish(work), edited=edited)
+    edited = None if desk.edited_graph is None else desk.shares.publish(desk.edited_graph)
+    return replace(setup, copy=desk.shares.publish(desk.work), edited=edited)
 
 
 def recipe_of(graph: Graph) -> Recipe | None:

@@ -59,7 +59,7 @@ def _show(setup: Setup) -> None:
 
 
 def _file(desk: Desk) -> None:
-    work = desk.run or desk.graph
+    work = desk.work
     _download(
         f"For another server, download the {'run' if desk.run else 'graph'}",
         work,

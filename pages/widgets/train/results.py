@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import pandas as pd
 import streamlit as st
@@ -48,7 +48,7 @@ def scene(desk: Desk) -> Scene:
 
 def scores(desk: Desk, run: Run) -> None:
     settings = run.settings
-    if desk.applied and desk.applied.is_edited:
+    if desk.edited_graph is not None:
         st.info("The graph has changed since training. These scores are from before.")
     st.markdown(f"**{model_title(settings.model)}** · {plain(against_baselines(run))}")
     st.dataframe(score_frame(run, model_title(settings.model)), hide_index=True, row_height=30)
@@ -136,16 +136,9 @@ def _downloads(desk: Desk, run: Run) -> None:
         label = TASKS[run.settings.task].label(run.graph)
         return csv_bytes(prediction_frame(run.graph, _predictions(run), label))
 
-    # The desk's graph has the layout as the user has dragged it.
-    is_same_graph = desk.applied is not None and not desk.applied.is_edited
-    laid_out = replace(run, graph=desk.graph) if is_same_graph else run
     with st.container(horizontal=True):
         for title, make, name in (
-            (
-                "Run file",
-                lambda: archive.to_bytes(laid_out),
-                f"{run.settings.model}{archive.SUFFIX}",
-            ),
+            ("Run file", partial(archive.to_bytes, desk.work), run.settings.model + archive.SUFFIX),
             ("Predictions", predictions, "predictions.csv"),
         ):
             st.download_button(title, make, name, icon=":material/download:", on_click="ignore")
