@@ -1,5 +1,6 @@
 import runpy
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -137,6 +138,13 @@ def test_another_server_falls_back_on_the_recipe_if_there_is_one(desks):
     assert not open_copy(desks[0], replace(absent, source=Recipe("data", "karate")))
     with pytest.raises(UserError):
         open_copy(desks[0], absent)
+
+
+def test_the_manual_shows_the_very_script():
+    graph = load_dataset("karate")
+    settings = choose_settings(graph, "gat", "node", 7, {"heads": 2})
+    script = script_for(replace(quick_run(graph, "gat"), settings=settings))
+    assert script in (Path(__file__).parents[2] / "docs" / "sharing.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
