@@ -9,12 +9,10 @@ import streamlit as st
 from engine.errors import UserError
 from engine.workspace.desk import Desk
 from engine.workspace.workers import Job
-from pages.widgets.jobs import job_progress
+from pages.widgets.jobs import ends_soon, job_progress
 from pages.widgets.text import plain
 
 Result = TypeVar("Result")
-
-_PATIENCE_SECONDS = 0.8
 
 
 @dataclass(frozen=True)
@@ -47,7 +45,7 @@ class Shelf:
         if not isinstance(outcome, Job):
             return outcome
         with st.container():
-            if not outcome.finished(_PATIENCE_SECONDS):
+            if not ends_soon(outcome):
                 job_progress(outcome, plain(label or ""))
                 return None
             try:

@@ -1,6 +1,5 @@
 """Brings a desk into the state that a link describes."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, replace
 
@@ -19,11 +18,6 @@ from engine.workspace.subject import selected_target
 def graph_of(setup: Setup) -> Graph | None:
     """The graph that the setup spells out, if it does."""
     return None if setup.source is None else made(setup.source, setup.transform)
-
-
-def graph_job(setup: Setup, report: Callable[[float], None]) -> Graph | None:
-    report(0.3)
-    return graph_of(setup)
 
 
 def open_copy(desk: Desk, setup: Setup) -> bool:

@@ -1,5 +1,6 @@
 """Makes the graph that a link describes."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 
@@ -24,6 +25,13 @@ def made(source: Recipe | Sketch, transform: Recipe | None = None) -> Graph:
         return placed(_sketched(source))
     make = load_dataset if source.kind == "data" else generate_graph
     return placed(make(source.name, dict(source.changes)))
+
+
+def graph_job(
+    source: Recipe | Sketch, transform: Recipe | None, report: Callable[[float], None]
+) -> Graph:
+    report(0.3)
+    return made(source, transform)
 
 
 def transformed(graph: Graph, transform: Recipe) -> Graph:

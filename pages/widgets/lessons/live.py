@@ -12,18 +12,17 @@ from engine.lessons.statements import at_line
 from engine.workspace.desk import Desk
 from pages.widgets.canvas import graph_canvas
 from pages.widgets.graph.panels import Panel, go_to
+from pages.widgets.jobs import ends_soon
 from pages.widgets.lessons import experiments
 from pages.widgets.lessons.sitting import Sitting
 from pages.widgets.share.restore import show_views
 from pages.widgets.stage import STAGE_HEIGHT
 
-_PATIENCE_SECONDS = 0.8
-
 
 def take_up(sitting: Sitting, desk: Desk) -> None:
     """Collect the findings, and set the desk and the controls once for each case."""
     try:
-        if sitting.job.finished(_PATIENCE_SECONDS * sitting.is_waiting):
+        if ends_soon(sitting.job) if sitting.is_waiting else sitting.job.finished():
             sitting.findings = sitting.job.result()
     except UserError as error:
         sitting.failure = str(error)

@@ -12,23 +12,23 @@ from engine.graphs.datasets import DATASETS
 from engine.graphs.record import Graph, Recipe
 from engine.workspace.desk import Desk
 from engine.workspace.setups import Setup, set_up
-from engine.workspace.setups.apply import graph_job, open_copy
-from engine.workspace.workers import Job
-from pages.widgets.jobs import job_progress, training_progress
+from engine.workspace.setups.apply import open_copy
+from engine.workspace.setups.graphs import graph_job
+from pages.widgets.jobs import training_progress
 from pages.widgets.loading import wait_for_models
 from pages.widgets.share.restore import show_views
+from pages.widgets.shelf import Shelf
 from pages.widgets.state import current_desk
 from pages.widgets.text import plain
 
 _OPENING = "link being opened"
-_PATIENCE_SECONDS = 0.8
+_LOADED = Shelf("graph of the link", room=1)
 
 
 @dataclass
 class _Opening:
     query: str
     may_download: bool = False
-    loading: Job[float, Graph | None] | None = None
     is_set_up: bool = False
 
 
@@ -66,12 +66,9 @@ def _offer_to_leave() -> NoReturn:
 
 def _advance(desk: Desk, setup: Setup, opening: _Opening) -> bool:
     if not opening.is_set_up:
-        if opening.loading is None and open_copy(desk, setup):
-            set_up(desk, setup, desk.graph)
-        elif (loading := _loading(desk, setup, opening)) is None:
+        if (graph := _graph(desk, setup, opening)) is None:
             return False
-        else:
-            set_up(desk, setup, loading.result())
+        set_up(desk, setup, graph)
         opening.is_set_up = True
     if setup.training is None:
         return True
@@ -83,9 +80,11 @@ def _advance(desk: Desk, setup: Setup, opening: _Opening) -> bool:
     return True
 
 
-def _loading(desk: Desk, setup: Setup, opening: _Opening) -> Job[float, Graph | None] | None:
-    """The job that makes the link's graph, once it has ended."""
+def _graph(desk: Desk, setup: Setup, opening: _Opening) -> Graph | None:
+    """The link's copy, else what it spells out, else the desk's own; None until that is there."""
     source = setup.source
+    if open_copy(desk, setup) or source is None:
+        return desk.graph
     if isinstance(source, Recipe) and source.kind == "data" and not opening.may_download:
         dataset = DATASETS[source.name]
         if dataset.files is not None and dataset.files.find() is None:
@@ -93,18 +92,14 @@ def _loading(desk: Desk, setup: Setup, opening: _Opening) -> Job[float, Graph | 
             agree = (opening, "may_download", True)
             st.button(f"Download {dataset.title}", type="primary", on_click=setattr, args=agree)
             return None
-    opening.loading = opening.loading or desk.workers.start(graph_job, setup)
-    if opening.loading.finished(_PATIENCE_SECONDS):
-        return opening.loading
-    job_progress(opening.loading, "Opening the link…")
-    return None
+    recipe = (source, setup.transform)
+    return _LOADED.fetch(desk, recipe, "Opening the link…", graph_job, *recipe)
 
 
 def _leave(giving_up_at: Desk | None = None) -> None:
     """Take the query off the address, so that a refresh keeps what the user does next."""
     opening: _Opening | None = st.session_state.pop(_OPENING, None)
-    if opening and opening.loading:
-        opening.loading.cancel()
+    _LOADED.clear()
     if opening and opening.is_set_up and giving_up_at:
         giving_up_at.cancel_training()
     st.query_params.clear()
