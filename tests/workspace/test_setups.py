@@ -11,6 +11,7 @@ from engine.errors import UserError
 from engine.explain.result import Question
 from engine.figures.scene import Selection
 from engine.graphs.datasets import load_dataset
+from engine.graphs.datasets.files import DataFiles
 from engine.graphs.edits import AddEdge, MoveNodes
 from engine.graphs.generators import generate_graph
 from engine.graphs.record import Recipe
@@ -138,6 +139,13 @@ def test_another_server_falls_back_on_the_recipe_if_there_is_one(desks):
     assert not open_copy(desks[0], replace(absent, source=Recipe("data", "karate")))
     with pytest.raises(UserError):
         open_copy(desks[0], absent)
+
+
+def test_a_saved_graph_of_an_absent_data_set_is_shared_without_a_download(desks, monkeypatch):
+    monkeypatch.delenv("HOPSCOPE_DATA", raising=False)
+    monkeypatch.setattr(DataFiles, "read", lambda *_: pytest.fail("It would download"))
+    desks[0].open_work(replace(random_graph(), recipe=Recipe("data", "pubmed")))
+    assert setup_of(desks[0], "graph", {}).source is None
 
 
 def test_the_manual_shows_the_very_script():

@@ -14,7 +14,7 @@ from engine.training.target import Target
 from engine.workspace.archive import same_content
 from engine.workspace.desk import Desk
 from engine.workspace.jobs import TrainingRequest
-from engine.workspace.setups.graphs import made
+from engine.workspace.setups.graphs import absent_dataset, made
 from engine.workspace.setups.setup import Setup
 
 _MOST_SELECTED = 50
@@ -48,9 +48,12 @@ def with_copy(desk: Desk, setup: Setup) -> Setup:
 
 
 def recipe_of(graph: Graph) -> Recipe | None:
-    """What makes this very graph again on any Hopscope, if anything does."""
+    """What makes this very graph again on any Hopscope, if that is known without a download."""
+    recipe = graph.recipe
     try:
-        return graph.recipe if graph.recipe and same_content(graph, made(graph.recipe)) else None
+        if recipe is None or absent_dataset(recipe):
+            return None
+        return recipe if same_content(graph, made(recipe)) else None
     except UserError:
         return None
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from engine.errors import UserError
-from engine.graphs.datasets import load_dataset
+from engine.graphs.datasets import DATASETS, Dataset, load_dataset
 from engine.graphs.generators import generate_graph
 from engine.graphs.record import Graph, Recipe
 from engine.graphs.table import Categories, Table
@@ -32,6 +32,14 @@ def graph_job(
 ) -> Graph:
     report(0.3)
     return made(source, transform)
+
+
+def absent_dataset(source: Recipe | Sketch | None) -> Dataset | None:
+    """The data set that making this graph would download, if it would."""
+    if not isinstance(source, Recipe) or source.kind != "data":
+        return None
+    dataset = DATASETS[source.name]
+    return dataset if dataset.files is not None and dataset.files.find() is None else None
 
 
 def transformed(graph: Graph, transform: Recipe) -> Graph:

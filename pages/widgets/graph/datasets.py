@@ -7,13 +7,13 @@ from engine.graphs.datasets import DATASETS, Dataset
 from engine.options import Value
 from engine.workspace.candidates import Candidate, dataset_job
 from engine.workspace.desk import Desk
+from pages.widgets.downloads import download_agreed
 from pages.widgets.forms import option_widgets
 from pages.widgets.graph.credit import show_credit
 from pages.widgets.graph.preview import offer, prepare
 from pages.widgets.text import plain
 
 _CHOSEN = "graph/dataset"
-_AGREED = "graph/download"
 _SHELVES = {"Built in": False, "Downloaded on first use": True}
 
 
@@ -47,14 +47,7 @@ def _loaded(desk: Desk, dataset: Dataset) -> Candidate | None:
         show_credit(dataset.source)
     changes = _options(dataset)
     absent = dataset.files is not None and dataset.files.find() is None
-    if absent and st.session_state.get(_AGREED) != dataset.name:
-        st.button(
-            f"Download {dataset.title}",
-            type="primary",
-            icon=":material/download:",
-            on_click=st.session_state.update,
-            args=({_AGREED: dataset.name},),
-        )
+    if absent and not download_agreed(dataset):
         return None
     label = f"{'Downloading' if absent else 'Loading'} {dataset.title}…"
     recipe = ("data set", dataset.name, *changes.items())

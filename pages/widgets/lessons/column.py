@@ -7,7 +7,8 @@ from itertools import pairwise
 import streamlit as st
 
 from engine.errors import UserError
-from engine.lessons.catalogue import lessons
+from engine.lessons.catalogue import Entry, lessons
+from engine.lessons.lesson import Step
 from engine.lessons.staging import carry_over
 from engine.workspace.desk import Desk
 from pages.widgets.jobs import job_progress
@@ -21,7 +22,7 @@ from pages.widgets.text import plain
 
 
 def lesson_column(sitting: Sitting, desk: Desk) -> None:
-    _heading(sitting)
+    step_heading(sitting.entry, sitting.steps, sitting.index)
     # A container for each phase, so that each starts scrolled to its top.
     with st.container(key=f"lesson-body-{sitting.index}-{sitting.phase.name}", gap="xsmall"):
         try:
@@ -42,8 +43,8 @@ def lesson_column(sitting: Sitting, desk: Desk) -> None:
         _way_on(sitting, desk)
 
 
-def _heading(sitting: Sitting) -> None:
-    entry, seen = sitting.entry, steps_seen(sitting.entry)
+def step_heading(entry: Entry, steps: tuple[Step, ...], here: int) -> None:
+    seen = steps_seen(entry)
     st.button(
         plain(entry.title),
         key="lesson-back",
@@ -52,8 +53,8 @@ def _heading(sitting: Sitting) -> None:
         on_click=open_index,
     )
     with st.container(key="lesson-steps", horizontal=True, gap="xxsmall", wrap=False):
-        for index in range(len(sitting.steps)):
-            state = "here" if index == sitting.index else "seen" if index in seen else "ahead"
+        for index in range(len(steps)):
+            state = "here" if index == here else "seen" if index in seen else "ahead"
             st.button(
                 f"Step {index + 1}",
                 key=f"lesson-step-{state}-{index}",
@@ -61,7 +62,7 @@ def _heading(sitting: Sitting) -> None:
                 args=(entry, index),
                 width="stretch",
             )
-    st.subheader(plain(sitting.step.title), anchor=False)
+    st.subheader(plain(steps[here].title), anchor=False)
 
 
 def _opening(sitting: Sitting) -> None:

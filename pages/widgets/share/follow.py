@@ -8,12 +8,12 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from engine.errors import UserError
-from engine.graphs.datasets import DATASETS
-from engine.graphs.record import Graph, Recipe
+from engine.graphs.record import Graph
 from engine.workspace.desk import Desk
 from engine.workspace.setups import Setup, set_up
 from engine.workspace.setups.apply import open_copy
-from engine.workspace.setups.graphs import graph_job
+from engine.workspace.setups.graphs import absent_dataset, graph_job
+from pages.widgets.downloads import download_agreed
 from pages.widgets.jobs import training_progress
 from pages.widgets.loading import wait_for_models
 from pages.widgets.share.restore import show_views
@@ -28,7 +28,6 @@ _LOADED = Shelf("graph of the link", room=1)
 @dataclass
 class _Opening:
     query: str
-    may_download: bool = False
     is_set_up: bool = False
 
 
@@ -66,7 +65,7 @@ def _offer_to_leave() -> NoReturn:
 
 def _advance(desk: Desk, setup: Setup, opening: _Opening) -> bool:
     if not opening.is_set_up:
-        if (graph := _graph(desk, setup, opening)) is None:
+        if (graph := _graph(desk, setup)) is None:
             return False
         set_up(desk, setup, graph)
         opening.is_set_up = True
@@ -80,18 +79,13 @@ def _advance(desk: Desk, setup: Setup, opening: _Opening) -> bool:
     return True
 
 
-def _graph(desk: Desk, setup: Setup, opening: _Opening) -> Graph | None:
+def _graph(desk: Desk, setup: Setup) -> Graph | None:
     """The link's copy, else what it spells out, else the desk's own; None until that is there."""
     source = setup.source
     if open_copy(desk, setup) or source is None:
         return desk.graph
-    if isinstance(source, Recipe) and source.kind == "data" and not opening.may_download:
-        dataset = DATASETS[source.name]
-        if dataset.files is not None and dataset.files.find() is None:
-            st.markdown(f"This link shows **{dataset.title}**, which is not on this server yet.")
-            agree = (opening, "may_download", True)
-            st.button(f"Download {dataset.title}", type="primary", on_click=setattr, args=agree)
-            return None
+    if (absent := absent_dataset(source)) and not download_agreed(absent, "This link"):
+        return None
     recipe = (source, setup.transform)
     return _LOADED.fetch(desk, recipe, "Opening the link…", graph_job, *recipe)
 
