@@ -7,14 +7,16 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+from engine.generate.result import Recipe as GeneratorRecipe
 from engine.graphs.readers import Upload, read_graph
 from engine.graphs.record import Graph, Recipe
 from engine.workspace.setups import Setup, graph_of
 from engine.workspace.setups.graphs import transformed
-from engine.workspace.setups.query import is_link
+from engine.workspace.setups.query import is_link, whole_number
 from engine.workspace.showing import placed
 
 _SOURCES = {"data", "generator", "edges"}
+_MOST_STEPS = 5000
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,39 @@ class Case:
         if (wanted := setup.training) is None:
             return None
         request = (wanted.model, wanted.task, wanted.seed, frozenset(wanted.changes.items()))
-        return setup.source or self.files, setup.transform, request
+        return self._graph_key, request
+
+    @property
+    def generator_key(self) -> Hashable | None:
+        """Equal for cases that train the same generator; None if the controls ask for none."""
+        views = self.setup.views
+        if not {"model", "steps"} <= views.keys():
+            return None
+        chosen = (views["model"].lower(), views["steps"], views.get("seed", "0"))
+        return self._graph_key, chosen, frozenset(self._generator_options.items())
+
+    @property
+    def trains(self) -> bool:
+        return self.run_key is not None or self.generator_key is not None
+
+    @property
+    def generator_recipe(self) -> GeneratorRecipe:
+        """What the Generate page's controls ask for."""
+        views = self.setup.views
+        seed, steps = (
+            whole_number(one, views.get(one, "0"), _MOST_STEPS) for one in ("seed", "steps")
+        )
+        return GeneratorRecipe.of(views["model"], seed, self._generator_options | {"steps": steps})
+
+    @property
+    def _generator_options(self) -> dict[str, str]:
+        views = self.setup.views
+        prefix = f"{views['model'].lower()}."
+        return {name.removeprefix(prefix): views[name] for name in views if name.startswith(prefix)}
+
+    @property
+    def _graph_key(self) -> Hashable:
+        return self.setup.source or self.files, self.setup.transform
 
     def changed(self, label: str, changes: str) -> Case:
         """With these values in place of its own. An empty one removes it; a whole link, all."""

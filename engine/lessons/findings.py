@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.errors import UserError
+from engine.generate.result import TrainedGenerator
+from engine.lessons.case import Case
 from engine.lessons.expressions import ROUNDING, Expression, Value
 from engine.lessons.lesson import BLANK, Chart, Choice, Step
 from engine.lessons.measures import MEASURES
-from engine.lessons.measures.bench import Bench
+from engine.lessons.measures.bench import Bench, Runs
 from engine.lessons.statements import at_line
 from engine.training.run import Run
 
@@ -28,8 +30,16 @@ class Bar:
 class Findings:
     step: Step
     values: dict[str, Value]
-    runs: dict[Hashable, Run]
-    """By `Case.run_key`. The app shows these very runs, so its numbers are the text's."""
+    runs: Runs
+    """The app shows these very runs, so its numbers are the text's."""
+
+    def run_of(self, case: Case) -> Run | None:
+        found = self.runs.get(case.run_key)
+        return found if isinstance(found, Run) else None
+
+    def generator_of(self, case: Case) -> TrainedGenerator | None:
+        found = self.runs.get(case.generator_key)
+        return found if isinstance(found, TrainedGenerator) else None
 
     @property
     def right_choices(self) -> tuple[Choice, ...]:
@@ -85,7 +95,7 @@ class Findings:
 
 def measure_step(
     step: Step,
-    known_runs: Mapping[Hashable, Run] | None = None,
+    known_runs: Runs | None = None,
     report: Callable[[float], None] = lambda share: None,
 ) -> Findings:
     """This may train and explain, which seeds the whole process. The app calls it in a worker."""

@@ -1,11 +1,10 @@
 """Findings that a server has made. The seeds fix them, so a whole class shares one set."""
 
 import threading
-from collections.abc import Hashable
 
 from engine.lessons.findings import Findings, measure_step
 from engine.lessons.lesson import Step
-from engine.training.run import Run
+from engine.lessons.measures.bench import Runs
 from engine.workspace.processes import pass_on
 from engine.workspace.workers import Job, Lane
 
@@ -42,7 +41,7 @@ class Notebook:
         for other in others:
             pass_on(other.future, job.future)
 
-    def _runs_for(self, step: Step) -> dict[Hashable, Run]:
-        wanted = {case.run_key for case in step.cases}
+    def _runs_for(self, step: Step) -> Runs:
+        wanted = {key for case in step.cases for key in (case.run_key, case.generator_key)}
         runs = (pair for job in self._done.values() for pair in job.result().runs.items())
         return {key: run for key, run in runs if key in wanted}

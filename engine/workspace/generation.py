@@ -6,7 +6,7 @@ import hashlib
 import json
 import threading
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
 
@@ -73,16 +73,22 @@ class Studio:
         self, collection: Graph, recipe: Recipe, device: str = "auto", *, again: bool = False
     ) -> Attempt:
         """Found or started. With `again`, one that failed or was cancelled starts anew."""
-        described = json.dumps([archive.fingerprint(collection), asdict(recipe), device])
-        key = hashlib.sha256(described.encode()).hexdigest()[:32]
+        key = _key(collection, recipe, device)
         with self._lock:
             attempt = self._attempts.pop(key, None)
             if attempt is None or (again and attempt.error):
                 attempt = self._restored(key) or self._started(key, collection, recipe, device)
-            self._attempts[key] = attempt
-            if len(self._attempts) > _KEPT:
-                self._attempts.pop(next(iter(self._attempts))).cancel()
+            self._keep(key, attempt)
             return attempt
+
+    def adopt(self, collection: Graph, trained: TrainedGenerator) -> None:
+        """Answer its recipe with a generator that was trained elsewhere."""
+        key = _key(collection, trained.recipe, "auto")
+        with self._lock:
+            if previous := self._attempts.pop(key, None):
+                previous.cancel()
+            # A copy, since it will cache its network, and the original still travels to workers.
+            self._keep(key, Attempt(trained.recipe, replace(trained)))
 
     def sketch(self, molecular: bool) -> History | None:
         """The drawing to complete. There is one for molecules, and one for other graphs."""
@@ -96,6 +102,11 @@ class Studio:
         self._sketches[sketch.graph.molecular] = sketch
         archive.save(sketch.graph, self._sketch_path(sketch.graph.molecular))
 
+    def _keep(self, key: str, attempt: Attempt) -> None:
+        self._attempts[key] = attempt
+        if len(self._attempts) > _KEPT:
+            self._attempts.pop(next(iter(self._attempts))).cancel()
+
     def _started(self, key: str, collection: Graph, recipe: Recipe, device: str) -> Attempt:
         for other in self._attempts.values():
             if other.recipe.generator == recipe.generator:
@@ -103,7 +114,7 @@ class Studio:
         attempt = Attempt(recipe)
         job = attempt.job = self._workers.start(train_generator, collection, recipe, device)
 
-        def adopt(_: object) -> None:
+        def collect(_: object) -> None:
             try:
                 trained = attempt.trained = job.result()
             except UserError as error:
@@ -114,7 +125,7 @@ class Studio:
             finally:
                 attempt.job = None
 
-        job.future.add_done_callback(adopt)
+        job.future.add_done_callback(collect)
         return attempt
 
     def _save(self, key: str, trained: TrainedGenerator) -> None:
@@ -145,3 +156,8 @@ class Studio:
 
     def _sketch_path(self, molecular: bool) -> Path:
         return self._folder / f"{'molecule' if molecular else 'sketch'}{archive.SUFFIX}"
+
+
+def _key(collection: Graph, recipe: Recipe, device: str) -> str:
+    described = json.dumps([archive.fingerprint(collection), asdict(recipe), device])
+    return hashlib.sha256(described.encode()).hexdigest()[:32]

@@ -38,7 +38,7 @@ def test_a_steps_claims_hold(name, runs, tmp_path):
 
     desk = Desk(tmp_path, workers=None, is_scratch=True)
     for case in step.cases:
-        source, run = case.setup.source, runs.get(case.run_key)
+        source, run = case.setup.source, findings.run_of(case)
         if isinstance(source, Recipe) and source.kind == "data":
             assert DATASETS[source.name].files is None, "It would need a download"
         put_on(desk, case, run)

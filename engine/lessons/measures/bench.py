@@ -11,6 +11,8 @@ from engine.explain.checks.evidence import Assessment
 from engine.explain.checks.verdict import assess
 from engine.explain.explain import explain
 from engine.explain.result import Explanation
+from engine.generate.result import TrainedGenerator
+from engine.generate.train import train_generator
 from engine.graphs.record import Graph
 from engine.lessons.case import Case
 from engine.training.predictor import Predictor
@@ -19,11 +21,14 @@ from engine.training.settings import choose_settings
 from engine.training.target import Target
 from engine.training.train import train
 
+Runs = dict[Hashable, Run | TrainedGenerator]
+"""By `Case.run_key` or `Case.generator_key`."""
+
 
 @dataclass(frozen=True, eq=False)
 class Bench:
     case: Case
-    runs: dict[Hashable, Run]
+    runs: Runs
     """Those trained so far, which cases and steps often share."""
 
     def prepare(self) -> None:
@@ -52,7 +57,19 @@ class Bench:
             chosen = choose_settings(graph, wanted.model, wanted.task, wanted.seed, wanted.changes)
             # On the CPU, so that a lesson quotes the same numbers with a GPU as without.
             self.runs[key] = train(graph, chosen, "cpu")
-        return self.runs[key]
+        run = self.runs[key]
+        assert isinstance(run, Run)
+        return run
+
+    @cached_property
+    def generator(self) -> TrainedGenerator:
+        if (key := self.case.generator_key) is None:
+            raise UserError("This measure needs show.model= and show.steps= in the link.")
+        if key not in self.runs:
+            self.runs[key] = train_generator(self.case.graph, self.case.generator_recipe, "cpu")
+        generator = self.runs[key]
+        assert isinstance(generator, TrainedGenerator)
+        return generator
 
     @cached_property
     def predictor(self) -> Predictor:

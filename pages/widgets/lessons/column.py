@@ -116,7 +116,7 @@ def _status(sitting: Sitting, desk: Desk) -> None:
         st.error(plain(sitting.failure), icon=":material/error:")
         st.button("Try again", on_click=sitting.retry, args=(desk,), icon=":material/refresh:")
     elif sitting.is_waiting:
-        job_progress(sitting.job, "Training…" if sitting.case.run_key else "Measuring…")
+        job_progress(sitting.job, "Training…" if sitting.case.trains else "Measuring…")
 
 
 def _way_on(sitting: Sitting, desk: Desk) -> None:

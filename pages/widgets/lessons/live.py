@@ -11,6 +11,7 @@ from engine.lessons.staging import put_on
 from engine.lessons.statements import at_line
 from engine.workspace.desk import Desk
 from pages.widgets.canvas import graph_canvas
+from pages.widgets.generate.subject import current_studio
 from pages.widgets.graph.panels import Panel, go_to
 from pages.widgets.jobs import ends_soon
 from pages.widgets.lessons import experiments
@@ -52,6 +53,8 @@ def _stage(sitting: Sitting, desk: Desk) -> None:
     case, sitting.staged = sitting.case, None
     with at_line(sitting.step.file, case.line), st.spinner("Setting the step up…"):
         put_on(desk, case, sitting.run if sitting.is_live else None)
+    if sitting.findings and (generator := sitting.findings.generator_of(case)):
+        current_studio().adopt(case.graph, generator)
     page = experiments.PAGE if sitting.step.experiment else case.setup.page
     show_views(replace(case.setup, page=page))
     if page == "graph":

@@ -68,12 +68,12 @@ class Sitting:
 
     @property
     def run(self) -> Run | None:
-        return self.findings.runs.get(self.case.run_key) if self.findings else None
+        return self.findings.run_of(self.case) if self.findings else None
 
     @property
     def is_live(self) -> bool:
         """Until the reader has guessed, the page would give the answer away."""
-        return self.phase > Phase.GUESS and (self.case.run_key is None or self.run is not None)
+        return self.phase > Phase.GUESS and (not self.case.trains or self.findings is not None)
 
     @property
     def is_waiting(self) -> bool:
