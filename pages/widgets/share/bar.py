@@ -10,8 +10,12 @@ _PRESENTING = "presenting"
 _PANEL_PIXELS = 560
 
 
+def is_presenting() -> bool:
+    return bool(st.session_state.get(_PRESENTING))
+
+
 def share_bar(page: str) -> None:
-    presenting = st.session_state.get(_PRESENTING, False)
+    presenting = is_presenting()
     with st.container(key="share-bar", horizontal=True, gap="xsmall", width="content"):
         if presenting:
             st.html(app_folder() / "assets" / "presenting.css")
