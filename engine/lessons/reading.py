@@ -13,12 +13,11 @@ from engine.errors import UserError
 from engine.graphs.readers import Upload
 from engine.lessons.case import Case, query_of
 from engine.lessons.catalogue import lines_of
+from engine.lessons.controls import EXPERIMENT_CONTROLS, check_controls
 from engine.lessons.expressions import Expression
 from engine.lessons.lesson import BLANK, Chart, Choice, Measurement, Prose, Step
 from engine.lessons.measures import MEASURES
 from engine.lessons.statements import Section, Statement, at_line, sections
-
-EXPERIMENTS = ("convolution", "order", "aggregators", "colours")
 
 _MEASUREMENT = re.compile(r"([A-Za-z]\w*)\s*=\s*([^|]+)(?:\|(.*))?")
 _ROUND_AMPERSANDS = re.compile(r"\s*&\s*")
@@ -82,6 +81,12 @@ class _StepReader:
                 if not label or label.casefold() in self._cases:
                     raise UserError("Give each case a name of its own: case: NAME | CHANGES")
                 self._add(replace(shown.changed(label, _tidy(changes)), line=statement.line))
+        # A case may turn to another page and keep the rest of the link, so any case's page counts.
+        experiment = self._experiment()
+        places = [experiment] if experiment else [one.setup.page for one in self._cases.values()]
+        for case in (shown, *self._cases.values()):
+            with at_line(self._path.name, case.line):
+                check_controls(case.query, places)
 
     def _add(self, case: Case) -> None:
         if case.setup.copy or case.setup.edited:
@@ -174,8 +179,9 @@ class _StepReader:
         if (statement := self._section.one("experiment")) is None:
             return None
         with self._at(statement):
-            if statement.text.lower() not in EXPERIMENTS:
-                raise UserError(f"Choose one of these experiments: {', '.join(EXPERIMENTS)}.")
+            if statement.text.lower() not in EXPERIMENT_CONTROLS:
+                names = ", ".join(EXPERIMENT_CONTROLS)
+                raise UserError(f"Choose one of these experiments: {names}.")
         return statement.text.lower()
 
     def _chart(self) -> Chart | None:

@@ -1,7 +1,7 @@
 """Controls that choose what a page shows.
 
 A choice lasts across pages, gives way when it is no longer on offer, travels in a link, and can be
-set by a lesson. Its key is "<page>/<name>".
+set by a lesson. Its key is "<page>/<name>", and engine/lessons/controls.py lists the names.
 """
 
 from collections.abc import Callable, Mapping, Sequence

@@ -63,6 +63,7 @@ def test_the_manual_lists_every_measure_and_lesson():
         ("case: A | model=gcm", "no model 'gcm'"),
         ("case: A | node=z", "z"),
         ("case: A | colour=red", "'colour', which means nothing"),
+        ("case: A | page=train&show.view=Scores", "'show.view' in train. Choose one of: show.tab."),
         ("case: A | copy=abc", "Export the graph"),
         ("graph: absent.csv", "no file"),
         ("graph: ../outside.csv", "in the lesson's folder"),
@@ -96,6 +97,14 @@ def test_a_pasted_link_and_a_file_beside_the_lesson(steps_of, tmp_path):
     assert (step.cases[1].setup.page, step.cases[1].setup.views) == ("spectrum", {"view": "Matrix"})
     assert findings.values == {"few": 4, "many": 6}
     assert findings.failed_claims == step.claims
+
+
+def test_a_control_is_one_of_any_cases_page_or_of_the_experiment(steps_of):
+    step = "## One\nshow: page=spectrum&edges=a-b&show.view=Cuts\ncase: A |\ncase: B | page=graph\n"
+    assert steps_of(step)
+    for mistaken in (step.replace("view", "veiw"), step + "experiment: colours"):
+        with pytest.raises(UserError, match=r"line 2: There is no control 'show\.v"):
+            steps_of(mistaken)
 
 
 def test_own_lessons_follow_the_built_in_ones_or_replace_them(tmp_path, monkeypatch):
