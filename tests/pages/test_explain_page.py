@@ -1,6 +1,4 @@
-from concurrent.futures import Future
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,26 +13,8 @@ from engine.graphs.table import Numbers, Table
 from engine.training.target import Target
 from engine.workspace.desk import Desk
 from engine.workspace.subject import selected_target
-from engine.workspace.workers import Job
+from tests.pages.at_once import AtOnce
 from tests.samples import quick_run, random_graph, with_edge_details
-
-
-class AtOnce:
-    """Stands in for the workers, and runs each job before it returns."""
-
-    count = 1
-
-    def submit(self, function, *arguments, **named):
-        future = Future()
-        try:
-            future.set_result(function(*arguments, **named))
-        except UserError as error:
-            future.set_exception(error)
-        return future
-
-    def start(self, function, *arguments):
-        future = self.submit(function, *arguments, report=lambda share: None)
-        return Job(future, SimpleNamespace(read=lambda: None))
 
 
 @pytest.fixture

@@ -5,9 +5,12 @@ from html import unescape
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from engine.errors import UserError
+from engine.graphs.datasets.files import DataFiles
 from engine.graphs.edits import DeleteEdges
 from engine.lessons.catalogue import own_folder
 from engine.workspace.desks import Desks
+from tests.pages.at_once import AtOnce
 
 LESSON = """# Mine
 ## Count <i>them</i>
@@ -63,6 +66,37 @@ def test_findings_come_after_the_guess_and_go_when_the_graph_is_edited(desks):
     assert "A path has" not in press(app.run())
     assert "A path has <b>2</b>." in press(app, "Put the step back")
     assert desks.of(None).graph.dataset == "karate"
+
+
+def test_a_step_asks_before_it_downloads(desks, monkeypatch):
+    asked = []
+
+    def offline(_files, title, _load):
+        asked.append(title)
+        raise UserError("There is no connection.")
+
+    monkeypatch.setattr(DataFiles, "find", lambda _: None)
+    monkeypatch.setattr(DataFiles, "read", offline)
+    desks.scratch(None).workers = AtOnce()
+    app = opened(LESSON + "case: Small |\ncase: Large | data=pubmed\n")
+    assert "PubMed" in app.markdown[0].value
+    assert not asked
+    press(app, "Download PubMed")
+    assert asked == ["PubMed"]
+    assert "no connection" in app.error[0].value
+
+
+def test_the_page_shows_the_generator_that_was_measured_and_trains_no_other(desks, monkeypatch):
+    step = (
+        "## One\nshow: page=generate&data=community-small&show.model=GraphRNN&show.steps=10\n"
+        "  &show.graphrnn.samples=12&show.graphrnn.batch_size=2\nmeasure: n = sample-nodes 1\n"
+    )
+    monkeypatch.setattr("pages.widgets.generate.subject.visitor", lambda: None)
+    monkeypatch.setattr(desks.of(None), "workers", None)
+    desks.scratch(None).workers = AtOnce()
+    app = opened(step)
+    assert not app.exception
+    assert app.get("download_button")[0].proto.label == "All 12 as JSON"
 
 
 def test_a_false_claim_is_not_asserted(desks):
