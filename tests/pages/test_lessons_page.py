@@ -11,6 +11,7 @@ from engine.graphs.edits import DeleteEdges
 from engine.lessons.catalogue import own_folder
 from engine.workspace.desks import Desks
 from tests.pages.at_once import AtOnce
+from tests.samples import random_graph
 
 LESSON = """# Mine
 ## Count <i>them</i>
@@ -27,6 +28,8 @@ claim: count = 2
 
 @pytest.fixture
 def desks(tmp_path, workers, monkeypatch):
+    """The user's own starts from a graph on offer, so that no first model is trained."""
+    monkeypatch.setattr("engine.workspace.opening._offered", [random_graph()])
     monkeypatch.setenv("HOPSCOPE_HOME", str(tmp_path))
     desks = Desks(lambda: workers)
     monkeypatch.setattr("pages.widgets.state._desks", desks)
@@ -65,7 +68,7 @@ def test_findings_come_after_the_guess_and_go_when_the_graph_is_edited(desks):
     scratch.edit(DeleteEdges((int(scratch.graph.edge_ids[0]),)))
     assert "A path has" not in press(app.run())
     assert "A path has <b>2</b>." in press(app, "Put the step back")
-    assert desks.of(None).graph.dataset == "karate"
+    assert desks.of(None).graph.name == "random"
 
 
 def test_a_step_asks_before_it_downloads(desks, monkeypatch):

@@ -19,7 +19,8 @@ from engine.training.settings import choose_settings
 from engine.training.target import Target
 from engine.training.train import train
 from engine.workspace import archive
-from engine.workspace.desks import Desks
+from engine.workspace.desk import Desk
+from engine.workspace.desks import desk_folder
 from engine.workspace.jobs import TrainingRequest
 from engine.workspace.setups import Setup, graph_of, set_up
 from engine.workspace.setups.apply import open_copy
@@ -36,8 +37,7 @@ texts = st.text(st.characters(codec="utf-8"), min_size=1, max_size=12)
 def desks(tmp_path, workers, monkeypatch):
     """A lecturer's and a student's, both empty."""
     monkeypatch.setenv("HOPSCOPE_HOME", str(tmp_path))
-    everyone = Desks(lambda: workers)
-    return everyone.scratch("lecturer"), everyone.scratch("student")
+    return [Desk(desk_folder(visitor), workers) for visitor in ("lecturer", "student")]
 
 
 def passed_on(setup):
