@@ -7,13 +7,16 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+from engine.generate.result import Recipe as GeneratorRecipe
 from engine.graphs.readers import Upload, read_graph
 from engine.graphs.record import Graph, Recipe
-from engine.graphs.transforms import TRANSFORMS
 from engine.workspace.setups import Setup, graph_of
+from engine.workspace.setups.graphs import transformed
+from engine.workspace.setups.query import is_link, whole_number
 from engine.workspace.showing import placed
 
 _SOURCES = {"data", "generator", "edges"}
+_MOST_STEPS = 5000
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,7 @@ class Case:
     query: str
     line: int
     files: tuple[Upload, ...] = ()
-    """A graph file and perhaps its node table, in place of a graph that the query names."""
+    """A graph file and perhaps its node table, for a query that names no graph."""
 
     @cached_property
     def setup(self) -> Setup:
@@ -39,7 +42,39 @@ class Case:
         if (wanted := setup.training) is None:
             return None
         request = (wanted.model, wanted.task, wanted.seed, frozenset(wanted.changes.items()))
-        return setup.source or self.files, setup.transform, request
+        return self._graph_key, request
+
+    @property
+    def generator_key(self) -> Hashable | None:
+        """Equal for cases that train the same generator; None if the controls ask for none."""
+        views = self.setup.views
+        if not {"model", "steps"} <= views.keys():
+            return None
+        chosen = (views["model"].lower(), views["steps"], views.get("seed", "0"))
+        return self._graph_key, chosen, frozenset(self._generator_options.items())
+
+    @property
+    def trains(self) -> bool:
+        return self.run_key is not None or self.generator_key is not None
+
+    @property
+    def generator_recipe(self) -> GeneratorRecipe:
+        """What the Generate page's controls ask for."""
+        views = self.setup.views
+        seed, steps = (
+            whole_number(one, views.get(one, "0"), _MOST_STEPS) for one in ("seed", "steps")
+        )
+        return GeneratorRecipe.of(views["model"], seed, self._generator_options | {"steps": steps})
+
+    @property
+    def _generator_options(self) -> dict[str, str]:
+        views = self.setup.views
+        prefix = f"{views['model'].lower()}."
+        return {name.removeprefix(prefix): views[name] for name in views if name.startswith(prefix)}
+
+    @property
+    def _graph_key(self) -> Hashable:
+        return self.setup.source or self.files, self.setup.transform
 
     def changed(self, label: str, changes: str) -> Case:
         """With these values in place of its own. An empty one removes it; a whole link, all."""
@@ -58,10 +93,6 @@ class Case:
         return replace(self, label=label, query=query)
 
 
-def is_link(text: str) -> bool:
-    return text.startswith(("http://", "https://", "/"))
-
-
 def query_of(text: str) -> str:
     """A pasted link's path names its page. Its host is of no interest, and is never contacted."""
     if not is_link(text):
@@ -72,7 +103,4 @@ def query_of(text: str) -> str:
 @lru_cache(16)
 def _read(files: tuple[Upload, ...], transform: Recipe | None) -> Graph:
     graph = placed(read_graph(files[0], nodes=files[1] if len(files) > 1 else None).graph)
-    if transform is None:
-        return graph
-    change = TRANSFORMS[transform.name]
-    return placed(change.apply(graph, change.options.updated(dict(transform.changes))))
+    return graph if transform is None else transformed(graph, transform)

@@ -5,9 +5,13 @@ from html import unescape
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from engine.errors import UserError
+from engine.graphs.datasets.files import DataFiles
 from engine.graphs.edits import DeleteEdges
 from engine.lessons.catalogue import own_folder
 from engine.workspace.desks import Desks
+from tests.pages.at_once import AtOnce
+from tests.samples import random_graph
 
 LESSON = """# Mine
 ## Count <i>them</i>
@@ -24,12 +28,14 @@ claim: count = 2
 
 @pytest.fixture
 def desks(tmp_path, workers, monkeypatch):
+    """The user's own starts from a graph on offer, so that no first model is trained."""
+    monkeypatch.setattr("engine.workspace.opening._offered", [random_graph()])
     monkeypatch.setenv("HOPSCOPE_HOME", str(tmp_path))
     desks = Desks(lambda: workers)
     monkeypatch.setattr("pages.widgets.state._desks", desks)
     monkeypatch.setattr("pages.widgets.state.visitor", lambda: None)
     monkeypatch.setattr("pages.widgets.canvas._component", lambda **_: None)
-    monkeypatch.setattr("pages.widgets.lessons.live._PATIENCE_SECONDS", 120)
+    monkeypatch.setattr("pages.widgets.jobs._PATIENCE_SECONDS", 120)
     own_folder().mkdir()
     return desks
 
@@ -62,7 +68,38 @@ def test_findings_come_after_the_guess_and_go_when_the_graph_is_edited(desks):
     scratch.edit(DeleteEdges((int(scratch.graph.edge_ids[0]),)))
     assert "A path has" not in press(app.run())
     assert "A path has <b>2</b>." in press(app, "Put the step back")
-    assert desks.of(None).graph.dataset == "karate"
+    assert desks.of(None).graph.name == "random"
+
+
+def test_a_step_asks_before_it_downloads(desks, monkeypatch):
+    asked = []
+
+    def offline(_files, title, _load):
+        asked.append(title)
+        raise UserError("There is no connection.")
+
+    monkeypatch.setattr(DataFiles, "find", lambda _: None)
+    monkeypatch.setattr(DataFiles, "read", offline)
+    desks.scratch(None).workers = AtOnce()
+    app = opened(LESSON + "case: Small |\ncase: Large | data=pubmed\n")
+    assert "PubMed" in app.markdown[0].value
+    assert not asked
+    press(app, "Download PubMed")
+    assert asked == ["PubMed"]
+    assert "no connection" in app.error[0].value
+
+
+def test_the_page_shows_the_generator_that_was_measured_and_trains_no_other(desks, monkeypatch):
+    step = (
+        "## One\nshow: page=generate&data=community-small&show.model=GraphRNN&show.steps=10\n"
+        "  &show.graphrnn.samples=12&show.graphrnn.batch_size=2\nmeasure: n = sample-nodes 1\n"
+    )
+    monkeypatch.setattr("pages.widgets.generate.subject.visitor", lambda: None)
+    monkeypatch.setattr(desks.of(None), "workers", None)
+    desks.scratch(None).workers = AtOnce()
+    app = opened(step)
+    assert not app.exception
+    assert app.get("download_button")[0].proto.label == "All 12 as JSON"
 
 
 def test_a_false_claim_is_not_asserted(desks):

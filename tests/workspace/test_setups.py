@@ -1,5 +1,6 @@
 import runpy
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from engine.errors import UserError
 from engine.explain.result import Question
 from engine.figures.scene import Selection
 from engine.graphs.datasets import load_dataset
+from engine.graphs.datasets.files import DataFiles
 from engine.graphs.edits import AddEdge, MoveNodes
 from engine.graphs.generators import generate_graph
 from engine.graphs.record import Recipe
@@ -17,7 +19,8 @@ from engine.training.settings import choose_settings
 from engine.training.target import Target
 from engine.training.train import train
 from engine.workspace import archive
-from engine.workspace.desks import Desks
+from engine.workspace.desk import Desk
+from engine.workspace.desks import desk_folder
 from engine.workspace.jobs import TrainingRequest
 from engine.workspace.setups import Setup, graph_of, set_up
 from engine.workspace.setups.apply import open_copy
@@ -34,8 +37,7 @@ texts = st.text(st.characters(codec="utf-8"), min_size=1, max_size=12)
 def desks(tmp_path, workers, monkeypatch):
     """A lecturer's and a student's, both empty."""
     monkeypatch.setenv("HOPSCOPE_HOME", str(tmp_path))
-    everyone = Desks(lambda: workers)
-    return everyone.scratch("lecturer"), everyone.scratch("student")
+    return [Desk(desk_folder(visitor), workers) for visitor in ("lecturer", "student")]
 
 
 def passed_on(setup):
@@ -137,6 +139,20 @@ def test_another_server_falls_back_on_the_recipe_if_there_is_one(desks):
     assert not open_copy(desks[0], replace(absent, source=Recipe("data", "karate")))
     with pytest.raises(UserError):
         open_copy(desks[0], absent)
+
+
+def test_a_saved_graph_of_an_absent_data_set_is_shared_without_a_download(desks, monkeypatch):
+    monkeypatch.delenv("HOPSCOPE_DATA", raising=False)
+    monkeypatch.setattr(DataFiles, "read", lambda *_: pytest.fail("It would download"))
+    desks[0].open_work(replace(random_graph(), recipe=Recipe("data", "pubmed")))
+    assert setup_of(desks[0], "graph", {}).source is None
+
+
+def test_the_manual_shows_the_very_script():
+    graph = load_dataset("karate")
+    settings = choose_settings(graph, "gat", "node", 7, {"heads": 2})
+    script = script_for(replace(quick_run(graph, "gat"), settings=settings))
+    assert script in (Path(__file__).parents[2] / "docs" / "sharing.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(

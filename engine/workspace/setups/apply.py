@@ -1,6 +1,5 @@
 """Brings a desk into the state that a link describes."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, replace
 
@@ -21,11 +20,6 @@ def graph_of(setup: Setup) -> Graph | None:
     return None if setup.source is None else made(setup.source, setup.transform)
 
 
-def graph_job(setup: Setup, report: Callable[[float], None]) -> Graph | None:
-    report(0.3)
-    return graph_of(setup)
-
-
 def open_copy(desk: Desk, setup: Setup) -> bool:
     """Whether the setup's copy is on this server. If it is, the desk now has it."""
     if setup.copy is None:
@@ -37,9 +31,7 @@ def open_copy(desk: Desk, setup: Setup) -> bool:
         if setup.source is None:
             raise
         return False
-    desk.open_work(work)
-    if isinstance(edited, Graph):
-        desk.branch(edited)
+    desk.open_work(work, edited if isinstance(edited, Graph) else None)
     return True
 
 

@@ -11,19 +11,19 @@ from engine.lessons.staging import put_on
 from engine.lessons.statements import at_line
 from engine.workspace.desk import Desk
 from pages.widgets.canvas import graph_canvas
+from pages.widgets.generate.subject import current_studio
 from pages.widgets.graph.panels import Panel, go_to
+from pages.widgets.jobs import ends_soon
 from pages.widgets.lessons import experiments
 from pages.widgets.lessons.sitting import Sitting
 from pages.widgets.share.restore import show_views
 from pages.widgets.stage import STAGE_HEIGHT
 
-_PATIENCE_SECONDS = 0.8
-
 
 def take_up(sitting: Sitting, desk: Desk) -> None:
     """Collect the findings, and set the desk and the controls once for each case."""
     try:
-        if sitting.job.finished(_PATIENCE_SECONDS * sitting.is_waiting):
+        if ends_soon(sitting.job) if sitting.is_waiting else sitting.job.finished():
             sitting.findings = sitting.job.result()
     except UserError as error:
         sitting.failure = str(error)
@@ -53,6 +53,8 @@ def _stage(sitting: Sitting, desk: Desk) -> None:
     case, sitting.staged = sitting.case, None
     with at_line(sitting.step.file, case.line), st.spinner("Setting the step up…"):
         put_on(desk, case, sitting.run if sitting.is_live else None)
+    if sitting.findings and (generator := sitting.findings.generator_of(case)):
+        current_studio().adopt(case.graph, generator)
     page = experiments.PAGE if sitting.step.experiment else case.setup.page
     show_views(replace(case.setup, page=page))
     if page == "graph":
