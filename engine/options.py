@@ -12,6 +12,7 @@ from typing import Any, Literal, Self, TypeVar, get_args, get_origin, get_type_h
 from engine.errors import UserError
 
 Value = bool | int | float | str
+LARGEST_SEED = 2**32 - 1
 _Default = TypeVar("_Default")
 _SWITCH_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 

@@ -11,6 +11,7 @@ import typer
 from typer.core import TyperCommand
 
 from engine.errors import UserError
+from engine.options import LARGEST_SEED
 
 if TYPE_CHECKING:
     from engine.graphs.record import Graph
@@ -31,7 +32,7 @@ Directed = Annotated[
 TaskName = Annotated[
     str | None, typer.Option("--task", help="By default it follows from the data.")
 ]
-Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Fixes the result.")]
+Seed = Annotated[int, typer.Option(min=0, max=LARGEST_SEED, help="Fixes the result.")]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Targets = Annotated[

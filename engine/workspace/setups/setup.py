@@ -14,6 +14,7 @@ from engine.graphs.datasets import DATASETS
 from engine.graphs.generators import GENERATORS
 from engine.graphs.record import Recipe
 from engine.graphs.transforms import TRANSFORMS
+from engine.options import LARGEST_SEED
 from engine.registry import Registry
 from engine.training.target import Target
 from engine.workspace.jobs import TrainingRequest
@@ -35,7 +36,6 @@ _MAKERS: dict[str, Registry[Any]] = {
     "generator": GENERATORS,
     "transform": TRANSFORMS,
 }
-_LARGEST_SEED = 2**32 - 1
 _LARGEST_ID = 2**62
 _LAST_STEP = 100_000
 
@@ -155,7 +155,7 @@ def _recipe(query: Query, kind: Literal["data", "generator", "transform"]) -> Re
 def _training(query: Query) -> TrainingRequest | None:
     if (model := query.one("model")) is None:
         return None
-    seed = query.whole("seed", _LARGEST_SEED) or 0
+    seed = query.whole("seed", LARGEST_SEED) or 0
     return TrainingRequest(model, query.one("task"), seed, query.group("model"))
 
 
@@ -165,7 +165,7 @@ def _question(query: Query) -> Question | None:
     return Question(
         Target(),
         method,
-        query.whole("method-seed", _LARGEST_SEED) or 0,
+        query.whole("method-seed", LARGEST_SEED) or 0,
         query.one("class"),
         query.one("versus"),
         tuple(query.group("method").items()),

@@ -8,6 +8,7 @@ import streamlit as st
 
 from engine.explain.declaration import EXPLAINERS, Explainer
 from engine.explain.result import Question
+from engine.options import LARGEST_SEED
 from pages.widgets.explain.board import Board
 from pages.widgets.forms import option_widgets
 from pages.widgets.stage import member_picker
@@ -83,7 +84,7 @@ def _options(board: Board, question: Question) -> None:
     specs, key = explainer.options.specs().values(), f"explain/{explainer.name}"
     with st.form(key, border=False, width=340):
         chosen = option_widgets(specs, defaults | dict(question.options), key)
-        seed = st.number_input("Seed", 0, 2**32 - 1, question.seed)
+        seed = st.number_input("Seed", 0, LARGEST_SEED, question.seed)
         if st.form_submit_button("Explain"):
             changed = tuple(
                 (name, value) for name, value in chosen.items() if value != defaults[name]
