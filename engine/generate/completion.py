@@ -45,10 +45,10 @@ def complete(trained: TrainedGenerator, drawing: Graph, count: int, seed: int) -
     return completions
 
 
-def opening(examples: Examples, nodes: int = _OPENING_NODES) -> Graph:
+def opening(examples: Examples) -> Graph:
     """A drawing to begin with: the first few nodes of a training graph."""
     shape = examples.train[0]
-    first = shape.breadth_first(np.random.default_rng(0))[: min(nodes, shape.size - 1)]
+    first = shape.breadth_first(np.random.default_rng(0))[: min(_OPENING_NODES, shape.size - 1)]
     return with_positions(examples.vocabulary.graph_of(shape.take(first), "Drawing"))
 
 

@@ -21,9 +21,7 @@ from engine.graphs.edits.nodes import (
     MoveNodes,
     RenameNode,
     SetDisplayName,
-    next_node_id,
 )
-from engine.graphs.stacking import next_edge_id
 
 __all__ = [
     "AddColumn",
@@ -50,6 +48,4 @@ __all__ = [
     "SetWeight",
     "apply_edits",
     "empty_graph",
-    "next_edge_id",
-    "next_node_id",
 ]

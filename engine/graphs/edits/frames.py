@@ -79,7 +79,7 @@ def edge_frame_edits(graph: Graph, edited: pd.DataFrame) -> list[Edit]:
     source, target, weight, kind = shown.columns[:4]
     gone = shown.index.difference(edited.index)
     edits: list[Edit] = [DeleteEdges(graph.edge_ids[gone].tolist())] if len(gone) else []
-    free_ids = count(next_edge_id(edits[0].apply(graph) if edits else graph))
+    free_ids = count(next_edge_id(graph))
     for row, cells in _differences(shown, edited):
         whole = cells if row is None else shown.loc[row].to_dict() | cells
         start, end = (_node_named(graph, whole.get(heading)) for heading in (source, target))

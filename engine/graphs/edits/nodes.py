@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import count
 
 import numpy as np
 
@@ -16,11 +15,6 @@ from engine.graphs.layout import with_positions
 from engine.graphs.molecules import ELEMENT_COLUMN
 from engine.graphs.record import Graph
 from engine.graphs.stacking import append_nodes, retiring_edge_ids, stored_positions
-
-
-def next_node_id(graph: Graph) -> str:
-    """A number that no node has as its id."""
-    return next(text for text in map(str, count(graph.node_count)) if not graph.has_node(text))
 
 
 @dataclass(frozen=True)

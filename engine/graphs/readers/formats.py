@@ -60,28 +60,6 @@ _TEXT_FORMATS = (
     _TextFormat("SIF", (".sif",), r"(?!)", read_sif),
     _TextFormat("NetworkX edge list", (), r"\S+ \S+ \{('.*)?\} *(\n|$)", read_networkx_edges),
 )
-_TABLE_SUFFIXES = (
-    ".csv",
-    ".tsv",
-    ".txt",
-    ".tab",
-    ".edges",
-    ".edgelist",
-    ".el",
-    ".dat",
-    ".cites",
-    ".content",
-    ".konect",
-    ".smi",
-    ".xlsx",
-)
-SUFFIXES = (
-    *_TABLE_SUFFIXES,
-    *(suffix for one in _TEXT_FORMATS for suffix in one.suffixes),
-    *(".xml", ".net", ".mtx", ".npz", ".zip", ".gz"),
-)
-"""The usual endings. Any other is tried too, since the content decides."""
-
 _REFUSALS = {
     (b"\xd0\xcf\x11\xe0",): "is an old Excel file, or has a password. Save it as xlsx or CSV",
     tuple(b"\x80" + bytes([version]) for version in range(2, 6)): (

@@ -24,16 +24,13 @@ class Format(StrEnum):
 class Export:
     file_name: str
     content: bytes
-    media_type: str
-    notes: tuple[str, ...] = ()
-    """What the file leaves out."""
 
 
 _WRITERS = {
-    Format.GRAPHML: (write_graphml, "graphml", "application/xml"),
-    Format.GEXF: (write_gexf, "gexf", "application/xml"),
-    Format.CSV: (write_tables, "zip", "application/zip"),
-    Format.JSON: (write_json, "json", "application/json"),
+    Format.GRAPHML: (write_graphml, "graphml"),
+    Format.GEXF: (write_gexf, "gexf"),
+    Format.CSV: (write_tables, "zip"),
+    Format.JSON: (write_json, "json"),
 }
 
 
@@ -62,8 +59,5 @@ def file_stem(title: str) -> str:
 def export_graph(graph: Graph, file_format: Format) -> Export:
     if reason := obstacle(graph, file_format):
         raise UserError(reason)
-    write, _, media_type = _WRITERS[file_format]
-    notes: tuple[str, ...] = ()
-    if graph.members is not None and file_format != Format.JSON:
-        notes = ("The file holds the nodes and edges. JSON also keeps the whole graph's values.",)
-    return Export(export_name(graph, file_format), write(graph), media_type, notes)
+    write, _ = _WRITERS[file_format]
+    return Export(export_name(graph, file_format), write(graph))

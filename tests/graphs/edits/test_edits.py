@@ -12,6 +12,7 @@ from engine.graphs.edits.history import UNDO_STEPS
 from engine.graphs.layout import with_positions
 from engine.graphs.molecules import molecule_collection, parse_smiles
 from engine.graphs.record import Part
+from engine.graphs.stacking import next_edge_id
 from tests.graphs.strategies import edge_facts, graphs, node_facts
 
 
@@ -75,7 +76,7 @@ def test_deleting_and_renaming_leave_the_rest_alone(graph, data):
 
 @given(graphs(hyperedges=True))
 def test_adding_is_undone_by_deleting(graph):
-    node, edge = edits.next_node_id(graph), edits.next_edge_id(graph)
+    node, edge = "new", next_edge_id(graph)
     grown = edits.apply_edits(graph, [edits.AddNode(node, 1, 2), edits.AddEdge(node, "n0", "t", 3)])
     assert node_facts(grown)[node] == {"words": [[0, 0]], "position": [1, 2], "split": Part.UNUSED}
     assert edge_facts(grown)[edge] == {"ends": (node, "n0"), "weight": 3, "type": "t"}

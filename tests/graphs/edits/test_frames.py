@@ -2,8 +2,9 @@ import numpy as np
 import pandas as pd
 from hypothesis import assume, given
 
-from engine.graphs.edits import AddColumn, AddNode, apply_edits, empty_graph, next_edge_id
+from engine.graphs.edits import AddColumn, AddNode, apply_edits, empty_graph
 from engine.graphs.edits.frames import edge_frame, edge_frame_edits, node_frame, node_frame_edits
+from engine.graphs.stacking import next_edge_id
 from tests.graphs.strategies import edge_facts, graphs
 
 
