@@ -23,6 +23,7 @@ from engine.training.device import choose_device, fix_randomness, within_memory
 PREVIEWS = 12
 _CHECKPOINTS = 20
 _FIRST_CHECKPOINT, _FEWEST_STEPS_BETWEEN = 5, 15
+_STEPS_BETWEEN_REPORTS = 5
 _VALIDATION_BATCH = 100
 _WARM_UP_SHARE = 0.03
 _LONGEST_GRADIENT = 10.0
@@ -94,7 +95,7 @@ def _fit(
             previews = network.sample(PREVIEWS, np.random.default_rng(for_checks)) if report else []
             progress = GenerationProgress(0, history, tuple(one.shape for one in previews))
             losses = []
-        if report and step % _FIRST_CHECKPOINT == 0:
+        if report and step % _STEPS_BETWEEN_REPORTS == 0:
             report(replace(progress, share=step / options.steps))
     network.load_state_dict(best)
     return progress.history, best_step

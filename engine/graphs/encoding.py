@@ -18,7 +18,7 @@ from engine.graphs.features import (
     side_by_side,
 )
 from engine.graphs.record import Graph
-from engine.graphs.table import MISSING, Categories, Numbers
+from engine.graphs.table import Numbers
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ class Encoding:
     def edge_features(self, graph: Graph) -> sparse.csr_array:
         blocks = [encoder.encode(graph.edge_table) for encoder in self.edge_columns]
         if self.edge_types:
-            blocks.append(self.edge_types.encode_column(_types_of(graph)))
+            blocks.append(self.edge_types.encode_column(graph.types_or_blanks))
         if self.edge_weight:
             weights = np.ones(graph.edge_count) if graph.weights is None else graph.weights
             blocks.append(self.edge_weight.encode_values(weights))
@@ -110,14 +110,8 @@ class Encoding:
 
     def edge_relations(self, graph: Graph) -> Ints:
         """Each edge's position in `relations`; -1 for no type, or one not seen in training."""
-        types = _types_of(graph)
+        types = graph.types_or_blanks
         return positions_in(self.relations, (*types.categories, None))[types.codes]
-
-
-def _types_of(graph: Graph) -> Categories:
-    if graph.edge_types is None:
-        return Categories("type", np.full(graph.edge_count, MISSING), ())
-    return graph.edge_types
 
 
 def outer_rows(graph: Graph, inner: Graph) -> Ints:

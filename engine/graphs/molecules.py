@@ -87,7 +87,7 @@ def molecule_positions(graph: Graph) -> Floats:
     for _ in range(graph.node_count):
         # A depiction depends on bonds and not on elements, so every atom can be a carbon.
         molecule.AddAtom(Chem.Atom(6))
-    orders = graph.edge_types.texts if graph.edge_types else [""] * graph.edge_count
+    orders = graph.types_or_blanks.texts
     for (source, target), order in zip(graph.edges.T.tolist(), orders, strict=True):
         if source != target and molecule.GetBondBetweenAtoms(source, target) is None:
             known = order if order in BOND_TYPES else "single"

@@ -12,7 +12,7 @@ import numpy as np
 
 from engine.errors import UserError
 from engine.graphs.arrays import Floats, Ints, freeze_arrays
-from engine.graphs.table import Categories, Table
+from engine.graphs.table import MISSING, Categories, Table
 from engine.options import Value
 
 
@@ -146,6 +146,18 @@ class Graph:
     def display_names(self) -> tuple[str, ...]:
         return self.node_names or self.node_ids
 
+    @property
+    def types_or_blanks(self) -> Categories:
+        """The edge types; all missing in a graph that has none."""
+        if self.edge_types is None:
+            return Categories("type", np.full(self.edge_count, MISSING), ())
+        return self.edge_types
+
+    @property
+    def member_of_node(self) -> Ints:
+        """For each node, the row of its graph; all 0 in a single graph."""
+        return np.zeros(self.node_count, np.int64) if self.members is None else self.members.of_node
+
     @cached_property
     def arcs(self) -> tuple[Ints, Ints]:
         """The directions in which messages travel, shape (2, arcs), and each one's edge row.
@@ -226,11 +238,11 @@ class Graph:
             raise ValueError("not a collection")
         new_row = np.full(self.graph_count, -1)
         new_row[rows] = np.arange(len(rows))
-        member_of_node = new_row[self.members.of_node]
-        nodes = np.flatnonzero(member_of_node >= 0)
-        nodes = nodes[np.argsort(member_of_node[nodes], kind="stable")]
+        owners = new_row[self.members.of_node]
+        nodes = np.flatnonzero(owners >= 0)
+        nodes = nodes[np.argsort(owners[nodes], kind="stable")]
         members = Members(
-            _pick(self.members.ids, rows), member_of_node[nodes], self.members.table.take(rows)
+            _pick(self.members.ids, rows), owners[nodes], self.members.table.take(rows)
         )
         split = None if self.split is None else self.split[rows]
         return replace(self.take_nodes(nodes), members=members, split=split)

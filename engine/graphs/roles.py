@@ -13,7 +13,16 @@ from engine.errors import UserError
 from engine.graphs.arrays import Floats
 from engine.graphs.leaks import is_copy, without_copies
 from engine.graphs.record import Graph
-from engine.graphs.table import MISSING, Categories, Column, Numbers, Table, Texts, Vectors
+from engine.graphs.table import (
+    MISSING,
+    Categories,
+    Column,
+    Numbers,
+    Table,
+    Texts,
+    Vectors,
+    no_such_column,
+)
 
 MAX_CLASSES = 20
 """Whole numbers with more distinct values are a quantity, unless the name says otherwise."""
@@ -48,9 +57,7 @@ def find_name(wanted: str, names: Sequence[str]) -> str:
     for name in names:
         if name.strip().casefold() == wanted.strip().casefold():
             return name
-    listed = ", ".join(f"'{name}'" for name in names[:30]) + (", …" if len(names) > 30 else "")
-    known = f"The columns are {listed}." if names else "There are no columns to choose from."
-    raise UserError(f"There is no column named '{wanted}'. {known}")
+    raise no_such_column(wanted, names)
 
 
 def is_label_name(name: str) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
@@ -101,6 +101,12 @@ class Vectors:
     names: tuple[str, ...]
     scaling: Literal["none", "row-sum"] = "none"
 
+    @classmethod
+    def numbered(cls, name: str, noun: str, values: Floats | Ints | sparse.csr_array) -> Self:
+        """For entries with no names of their own: 'word 0', 'word 1' and so on."""
+        matrix = sparse.csr_array(values, dtype=np.float32)
+        return cls(name, matrix, tuple(f"{noun} {place}" for place in range(matrix.shape[1])))
+
     def __len__(self) -> int:
         return int(self.matrix.shape[0])
 
@@ -152,7 +158,7 @@ class Table:
         for column in self.columns:
             if column.name == name:
                 return column
-        raise UserError(f"There is no column named '{name}'. {_list_columns(self.names)}")
+        raise no_such_column(name, self.names)
 
     def with_column(self, new: Column) -> Table:
         """Add a column, or replace the one of the same name."""
@@ -164,6 +170,7 @@ class Table:
         return replace(self, columns=tuple(column.take(rows) for column in self.columns))
 
 
-def _list_columns(names: Iterable[str]) -> str:
-    listed = ", ".join(f"'{name}'" for name in names)
-    return f"The columns are {listed}." if listed else "The table has no columns."
+def no_such_column(wanted: str, names: Sequence[str]) -> UserError:
+    listed = ", ".join(f"'{name}'" for name in names[:30]) + (", …" if len(names) > 30 else "")
+    known = f"The columns are {listed}." if names else "There are no columns to choose from."
+    return UserError(f"There is no column named '{wanted}'. {known}")

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from engine.errors import UserError
 from engine.graphs.arrays import Floats, Ints
@@ -107,15 +106,11 @@ def _is_symmetric(arcs: Ints, values: Sequence[NDArray[Any]]) -> bool:
     return np.array_equal(forth[np.lexsort(forth.T)], back[np.lexsort(back.T)], equal_nan=True)
 
 
-def _vectors(name: str, noun: str, values: NDArray[Any]) -> Vectors:
-    matrix = sparse.csr_array(np.column_stack([values]), dtype=np.float32)
-    return Vectors(name, matrix, tuple(f"{noun} {k}" for k in range(matrix.shape[1])))
-
-
 def _feature_table(noun: str, values: NDArray[Any] | None) -> Table:
-    return (
-        Table() if values is None else Table((_vectors(f"{noun}s", noun, values),), (f"{noun}s",))
-    )
+    if values is None:
+        return Table()
+    features = Vectors.numbered(f"{noun}s", noun, np.column_stack([values]))
+    return Table((features,), (features.name,))
 
 
 def _numbered_categories(name: str, codes: Ints) -> Categories:
@@ -125,7 +120,7 @@ def _numbered_categories(name: str, codes: Ints) -> Categories:
 
 def _label(targets: NDArray[Any]) -> Column:
     if targets.ndim > 1 and targets.shape[1] > 1:
-        return _vectors("labels", "label", targets)
+        return Vectors.numbered("labels", "label", targets)
     if targets.dtype.kind == "f":
         return Numbers("value", targets.reshape(-1).astype(float))
     return _numbered_categories("class", targets.reshape(-1).astype(np.int64))

@@ -1,5 +1,6 @@
 """The three citation networks of Yang, Cohen and Salakhutdinov (2016), with their public split."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -43,7 +44,7 @@ def _load(name: str, classes: tuple[str, ...], folder: Path) -> Graph:
     arrays = cached_arrays("planetoid-1", contents, partial(_parse, name, folder))
     pairs, codes, split, shape, *stored = arrays
     matrix = sparse.csr_array(tuple(stored), shape=tuple(shape))
-    words = Vectors("words", matrix, tuple(f"word {k}" for k in range(shape[1])), "row-sum")
+    words = replace(Vectors.numbered("words", "word", matrix), scaling="row-sum")
     notes = [_NOTE]
     # CiteSeer cites papers that it does not describe; PyG gives them the first class.
     undescribed = (np.diff(matrix.indptr) == 0) & (split == Part.UNUSED)

@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from scipy import sparse
 
 from engine.graphs.datasets.declaration import Dataset
 from engine.graphs.datasets.files import DataFiles
@@ -25,17 +24,12 @@ def _addresses() -> list[str]:
     return [PPI.url]
 
 
-def _vectors(name: str, noun: str, path: Path) -> Vectors:
-    matrix = sparse.csr_array(np.load(path), dtype=np.float32)
-    return Vectors(name, matrix, tuple(f"{noun} {k}" for k in range(matrix.shape[1])))
-
-
 def _tissues(folder: Path, prefix: str) -> Iterator[Graph]:
     links = json.loads((folder / f"{prefix}_graph.json").read_bytes())["links"]
     ends = np.array([(link["source"], link["target"]) for link in links])
     pairs = np.unique(np.sort(ends[ends[:, 0] != ends[:, 1]], axis=1), axis=0)
-    features = _vectors("gene sets", "gene set", folder / f"{prefix}_feats.npy")
-    label = _vectors("functions", "function", folder / f"{prefix}_labels.npy")
+    features = Vectors.numbered("gene sets", "gene set", np.load(folder / f"{prefix}_feats.npy"))
+    label = Vectors.numbered("functions", "function", np.load(folder / f"{prefix}_labels.npy"))
     table = Table((features, label), (features.name,), label.name)
     whole = Graph.build(prefix, numbered(len(label)), pairs, node_table=table)
     tissue_of = np.load(folder / f"{prefix}_graph_id.npy")

@@ -1,10 +1,10 @@
 """Web pages of three universities, where linked pages tend to be of different kinds."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from scipy import sparse
 
 from engine.graphs.datasets.declaration import Dataset
 from engine.graphs.datasets.files import DataFiles
@@ -49,8 +49,7 @@ def _load(name: str, classes: tuple[str, ...], folder: Path) -> Graph:
     # A line holds the page's number, its words and its class.
     lines = (folder / _PAGES).read_text("ascii").replace(",", "\t").splitlines()
     pages = np.loadtxt(lines, dtype=np.int64, skiprows=1)
-    matrix = sparse.csr_array(pages[:, 1:-1], dtype=np.float32)
-    words = Vectors("words", matrix, tuple(f"word {k}" for k in range(matrix.shape[1])), "row-sum")
+    words = replace(Vectors.numbered("words", "word", pages[:, 1:-1]), scaling="row-sum")
     label = Categories("kind of page", pages[:, -1].copy(), classes)
     with np.load(folder / _split_file(name)) as stored:
         masks = [stored[key].astype(bool) for key in ("train_mask", "val_mask", "test_mask")]

@@ -13,7 +13,7 @@ from engine.graphs.edits.values import Cell, as_number, with_category, without_s
 from engine.graphs.molecules import BOND_TYPES
 from engine.graphs.record import Graph
 from engine.graphs.stacking import append_edges, next_edge_id, retiring_edge_ids
-from engine.graphs.table import MISSING, Categories
+from engine.graphs.table import MISSING
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ class SetEdgeType:
         name = self.type
         if graph.molecular and (name := (name or "").strip().lower()) not in BOND_TYPES:
             raise UserError(f"A bond must be one of: {', '.join(BOND_TYPES)}.")
-        types = with_category(_types(graph), edge_rows(graph, self.edge_ids), name)
+        types = with_category(graph.types_or_blanks, edge_rows(graph, self.edge_ids), name)
         return without_smiles(replace(graph, edge_types=types if types.known.any() else None))
 
 
@@ -125,15 +125,9 @@ class SetDirected:
         return merged.take_edges(np.flatnonzero(~opposite))
 
 
-def _types(graph: Graph) -> Categories:
-    if graph.edge_types is None:
-        return Categories("type", np.full(graph.edge_count, MISSING), ())
-    return graph.edge_types
-
-
 def _first_between_same_nodes(graph: Graph) -> Ints:
     """For each edge, the row of the first of its type that joins its ends, either way round."""
-    types = _types(graph)
+    types = graph.types_or_blanks
     keys = np.ravel_multi_index(
         (*np.sort(graph.edges, axis=0), types.codes - MISSING),
         (graph.node_count + 1, graph.node_count + 1, len(types.categories) + 1),
@@ -144,7 +138,7 @@ def _first_between_same_nodes(graph: Graph) -> Ints:
 
 def _refusing_twins(graph: Graph, rows: Ints) -> Graph:
     """A second edge just like the first would be invisible, yet double its message."""
-    codes = _types(graph).codes
+    codes = graph.types_or_blanks.codes
     for row in rows.tolist():
         source, target = (graph.node_ids[end] for end in graph.edges[:, row])
         between = graph.edge_rows(source, target)

@@ -46,7 +46,7 @@ def edge_frame(graph: Graph) -> pd.DataFrame:
         "source": _texts(sources),
         "target": _texts(targets),
         "weight": np.ones(graph.edge_count) if graph.weights is None else graph.weights,
-        "type": _texts(graph.edge_types.texts if graph.edge_types else [""] * graph.edge_count),
+        "type": _texts(graph.types_or_blanks.texts),
     }
     return pd.DataFrame({free_name(name, values): cells for name, cells in own.items()} | values)
 

@@ -22,7 +22,7 @@ def _past_limits(graph: Graph, more_nodes: int, more_edges: int) -> str | None:
 
 
 def _master_node(graph: Graph, _options: Options, _selected: Sequence[str]) -> Graph:
-    owners = np.zeros(graph.node_count, int) if graph.members is None else graph.members.of_node
+    owners = graph.member_of_node
     masters, nodes = np.arange(graph.graph_count), np.arange(graph.node_count)
     ids = [free_name("master", set(graph.node_ids))] * graph.graph_count
     spokes = np.stack([graph.node_count + owners, nodes])

@@ -99,9 +99,7 @@ def _midpoints(graph: Graph) -> Floats | None:
     if graph.positions is None:
         return None
     points = graph.positions[graph.edges].mean(axis=0)
-    owners = (
-        np.zeros(len(points)) if graph.members is None else graph.members.of_node[graph.edges[0]]
-    )
+    owners = graph.member_of_node[graph.edges[0]]
     first = np.unique(np.column_stack([owners, points.round(9)]), axis=0, return_index=True)[1]
     positions = np.full_like(points, np.nan)
     positions[first] = points[first]

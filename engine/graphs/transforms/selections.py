@@ -27,7 +27,7 @@ class ShuffleOptions(Options):
 def _largest_component(graph: Graph, _options: Options, _selected: Sequence[str]) -> Graph:
     """Of each member, in a collection; the first, if several are as large."""
     labels = component_labels(graph)
-    owners = np.zeros(graph.node_count, int) if graph.members is None else graph.members.of_node
+    owners = graph.member_of_node
     order = np.lexsort((-np.bincount(labels)[labels], owners))
     largest = labels[order[np.unique(owners[order], return_index=True)[1]]]
     kept = graph.take_nodes(np.flatnonzero(np.isin(labels, largest)))
