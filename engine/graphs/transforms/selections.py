@@ -9,6 +9,7 @@ from engine.graphs.edits.groups import without_empty_hyperedges
 from engine.graphs.edits.lookup import node_rows
 from engine.graphs.edits.values import without_smiles
 from engine.graphs.record import Graph
+from engine.graphs.stacking import retiring_edge_ids
 from engine.graphs.statistics import component_labels, links
 from engine.graphs.transforms.declaration import Transform
 from engine.options import Options, option
@@ -30,7 +31,7 @@ def _largest_component(graph: Graph, _options: Options, _selected: Sequence[str]
     owners = graph.member_of_node
     order = np.lexsort((-np.bincount(labels)[labels], owners))
     largest = labels[order[np.unique(owners[order], return_index=True)[1]]]
-    kept = graph.take_nodes(np.flatnonzero(np.isin(labels, largest)))
+    kept = retiring_edge_ids(graph).take_nodes(np.flatnonzero(np.isin(labels, largest)))
     return without_empty_hyperedges(without_smiles(kept) if graph.graph_count == 1 else kept)
 
 
@@ -48,7 +49,7 @@ def _k_hop(graph: Graph, options: HopOptions, selected: Sequence[str]) -> Graph:
         # Passing through a hyperedge's hub costs no hop.
         reached[nodes:] = (linked @ reached)[nodes:] > 0
         reached[:nodes] |= (linked @ reached)[:nodes] > 0
-    kept = graph.take_nodes(np.flatnonzero(reached[:nodes]))
+    kept = retiring_edge_ids(graph).take_nodes(np.flatnonzero(reached[:nodes]))
     return without_empty_hyperedges(without_smiles(kept))
 
 

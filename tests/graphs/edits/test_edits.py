@@ -13,6 +13,7 @@ from engine.graphs.layout import with_positions
 from engine.graphs.molecules import molecule_collection, parse_smiles
 from engine.graphs.record import Part
 from engine.graphs.stacking import next_edge_id
+from engine.graphs.transforms import TRANSFORMS
 from tests.graphs.strategies import edge_facts, graphs, node_facts
 
 
@@ -91,6 +92,13 @@ def test_a_new_edge_never_takes_the_id_of_a_deleted_one(deletion):
     graph = drawing("abc", [("a", "b"), ("b", "c"), ("c", "b")], directed=True)
     edited = edits.apply_edits(graph, [deletion, edits.AddEdge("a", "a")])
     assert edited.edge_ids[-1] not in graph.edge_ids
+
+
+@pytest.mark.parametrize("name", ["largest-component", "k-hop"])
+def test_a_new_edge_never_takes_the_id_of_one_that_a_transform_cut_off(name):
+    graph = drawing("abcde", [("a", "b"), ("b", "c"), ("d", "e")])
+    edited = edits.AddEdge("a", "c").apply(TRANSFORMS[name].apply(graph))
+    assert edited.edge_ids.tolist() == [0, 1, 3]
 
 
 def test_painting_makes_the_label_and_keeps_the_order_of_classes():
