@@ -23,6 +23,7 @@ _PAIR_FLAGS = ("--link", "--remove-edge")
 _PAIR_JOINER = "\0"
 
 Data = Annotated[str, typer.Argument(metavar="DATA", help="A data set's name, or a graph file.")]
+OtherData = Annotated[str | None, typer.Option(help="Apply the model to this other graph.")]
 RunFile = Annotated[str, typer.Argument(metavar="RUN", help="A file that `train --out` saved.")]
 Nodes = Annotated[Path | None, typer.Option(metavar="FILE", help="A table of nodes.")]
 Label = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column to predict.")]
@@ -33,6 +34,7 @@ TaskName = Annotated[
     str | None, typer.Option("--task", help="By default it follows from the data.")
 ]
 Seed = Annotated[int, typer.Option(min=0, max=LARGEST_SEED, help="Fixes the result.")]
+Epochs = Annotated[int | None, typer.Option(help="Train exactly this long.")]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Targets = Annotated[

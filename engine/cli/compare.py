@@ -26,7 +26,7 @@ def compare(
     directed: arguments.Directed = None,
     task: arguments.TaskName = None,
     seeds: Annotated[int, typer.Option(min=1, help="Trains with seeds 0, 1, 2 and so on.")] = 5,
-    epochs: Annotated[int | None, typer.Option(help="Train exactly this long.")] = None,
+    epochs: arguments.Epochs = None,
     sweep: Annotated[
         str | None, typer.Option(metavar="OPTION=A,B,C", help="As in depth=2,4,8.")
     ] = None,

@@ -30,7 +30,7 @@ def explain(
     ] = None,
     versus: Annotated[str | None, typer.Option(help="Ask why not this class.")] = None,
     check: Annotated[bool, typer.Option("--check", help="Test it, and give a verdict.")] = False,
-    data: Annotated[str | None, typer.Option(help="Apply the model to this other graph.")] = None,
+    data: arguments.OtherData = None,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Save every score.")] = None,
     report: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save an HTML report.")

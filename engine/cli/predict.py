@@ -30,7 +30,7 @@ def predict(
     links: arguments.Links = None,
     member: arguments.Member = None,
     removed: RemovedEdges = None,
-    data: Annotated[str | None, typer.Option(help="Apply the model to this other graph.")] = None,
+    data: arguments.OtherData = None,
     nodes: arguments.Nodes = None,
     device: arguments.Device = "cpu",
     as_json: arguments.AsJson = False,

@@ -67,6 +67,5 @@ def _entry(layer: LayerTrace) -> dict[str, Any]:
 
 def _brief(vector: Floats) -> str:
     more = len(vector) - _NUMBERS_SHOWN
-    return " ".join(f"{number:.3f}" for number in vector[:_NUMBERS_SHOWN]) + f" … {more} more" * (
-        more > 0
-    )
+    shown = " ".join(f"{number:.3f}" for number in vector[:_NUMBERS_SHOWN])
+    return f"{shown} … {more} more" if more > 0 else shown

@@ -26,16 +26,16 @@ def train(
     preset: Annotated[str | None, typer.Option(help="A model with tuned options.")] = None,
     task: arguments.TaskName = None,
     seed: arguments.Seed = 0,
-    epochs: Annotated[int | None, typer.Option(help="Train exactly this long.")] = None,
+    epochs: arguments.Epochs = None,
     device: arguments.Device = "auto",
     out: Annotated[Path | None, typer.Option(metavar="RUN", help="Save the run here.")] = None,
     as_json: arguments.AsJson = False,
 ) -> None:
     """Train a model. Its options are flags too, as in --depth 3: see `hopscope options MODEL`."""
-    from engine.graphs.layout import with_positions
     from engine.training.settings import choose_settings
     from engine.training.train import train_with_baselines
     from engine.workspace import archive
+    from engine.workspace.showing import placed
 
     words, flags = arguments.split_flags([data, *context.args])
     graph = arguments.load_data(
@@ -46,8 +46,8 @@ def train(
         tuned = _named_preset(preset, model)
         model, changes = tuned.model, {**tuned.changes, **changes}
     settings = choose_settings(graph, model or "gcn", task, seed, changes)
-    if out is not None and graph.graph_count == 1:
-        graph = with_positions(graph)
+    if out is not None:
+        graph = placed(graph)
     with progress_bar("Training") as advance:
         run = train_with_baselines(
             graph, settings, device, lambda now: advance(len(now.history) / now.epochs)
