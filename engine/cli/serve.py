@@ -42,6 +42,9 @@ def serve(
     """Train a graph neural network and watch it compute. With no command, opens the app."""
     if context.invoked_subcommand is None:
         _run_app(port, host, no_browser, classroom, base_path)
+    else:
+        # `open` has the same flags, and they may stand on either side of it.
+        context.default_map = {"open": context.params}
 
 
 def open_run(

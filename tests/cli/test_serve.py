@@ -21,6 +21,13 @@ def test_a_class_is_served_under_a_sub_path(serve):
     assert os.environ[CLASSROOM_VARIABLE]
 
 
+def test_flags_count_on_either_side_of_open(serve, monkeypatch):
+    monkeypatch.setattr("engine.workspace.opening.offer_file", lambda path: None)
+    assert serve("--port", 9000, "--no-browser", "open", "run", "--base-path", "gnn").status == 0
+    expected = {"--server.port=9000", "--server.headless=true", "--server.baseUrlPath=gnn"}
+    assert expected <= set(sys.argv)
+
+
 def test_serving_every_address_needs_no_outside_look_up(serve):
     serve("--host", "0.0.0.0")
     assert any(flag.startswith("--browser.serverAddress=") for flag in sys.argv)
