@@ -56,9 +56,7 @@ def compare(
             {"metric": results[0].metric, "results": asked_for, "baseline": _entry(baseline)}
         )
     else:
-        rows = (
-            (one.name, one.mean, one.std, one.validation_mean or "", one.seconds) for one in results
-        )
+        rows = ((one.name, one.mean, one.std, one.validation_mean, one.seconds) for one in results)
         title = f"Test {results[0].metric} on {graph.name}, over {seeds} seeds"
         print_table(title, ("model", "mean", "std", "validation", "seconds"), rows)
 

@@ -45,5 +45,7 @@ def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
 
 def _printable(cell: object) -> str:
     """Control characters in a user's names would otherwise steer the terminal."""
+    if cell is None:
+        return ""
     text = f"{cell:.4g}" if isinstance(cell, float) else str(cell)
     return "".join(character if character.isprintable() else " " for character in text)

@@ -98,10 +98,6 @@ def _print_tables(run: Run) -> None:
         f"{run.settings.model} on {run.graph.name}: kept epoch {run.best_epoch} of "
         f"{len(run.history)}, {run.seconds:.1f} s on {run.device}",
         ("", *metrics),
-        (
-            [name, *(scores.get(one, "") for one in metrics)]
-            for name, scores in parts.items()
-            if scores
-        ),
+        ([name, *(scores.get(one) for one in metrics)] for name, scores in parts.items() if scores),
     )
     print_notes([*run.graph.notes, *run.notes])
