@@ -13,61 +13,29 @@ from scipy import sparse
 
 from engine.errors import UserError
 from engine.graphs import limits
-from engine.graphs.readers import headings
 from engine.graphs.readers.choices import Choices
 from engine.graphs.readers.draft import Draft, Nodes, numbered_cells, texts
+from engine.graphs.readers.matrix_shape import is_corner, matrix_start, names_come_last
 from engine.graphs.readers.numbers import find_decimal, gaps, is_number, parse_numbers
 from engine.graphs.readers.reading import PREVIEW_ROWS, Account, first_rows, quoted
 from engine.graphs.readers.rows import Rows
-from engine.graphs.readers.sheet import sample_rows, title_length
+from engine.graphs.readers.sheet import sample_rows
 from engine.graphs.readers.upload import Upload
-
-_NO_EDGE = ("", "-", "NA")
-
-
-def looks_like_matrix(rows: Rows) -> bool:
-    sample = sample_rows(rows)
-    start = _title_length(sample)
-    top, *body = sample[start:]
-    height = len(rows) - start
-    if len(body) < 1:
-        return False
-    if _names_come_last(rows, start):
-        return True
-    numeric = [is_number(cell) or cell in _NO_EDGE for row in body[:10] for cell in row[1:50]]
-    if _names_the_rows(top, body) and sum(numeric) >= 0.7 * len(numeric):
-        return True  # Perhaps a faulty one, which is better refused than read as an edge list.
-    if not all(numeric):
-        return False
-    row_names = [row[0] for row in body]
-    names = top[1:] if len(top) == height else top
-    if len(names) == height - 1 > 1 and len(set(names)) == len(names):
-        named_rows = len(set(row_names)) == len(row_names) and set(row_names) <= set(names)
-        has_corner = not is_number(top[0]) or height > 4
-        if (named_rows and has_corner) or (len(top) == height and not top[0]):
-            return True
-    if len(top) == height - 1 > 2 and all(len(row) == len(top) for row in body):
-        if sum(map(headings.is_heading, top[:50])) > 1:
-            return False
-        return all(map(is_number, row_names)) and _mostly_zero_diagonal(body)
-    square = all(len(row) == height for row in (top, *body)) and all(map(is_number, top[1:]))
-    numbers = all(map(is_number, [top[0], *row_names]))
-    return square and numbers and (height > 4 or _mostly_zero_diagonal([top, *body]))
 
 
 def read_matrix(name: str, rows: Rows, account: Account) -> Draft:
-    start = _title_length(sample_rows(rows))
+    start = matrix_start(sample_rows(rows))
     if start:
         account.report.note(f"Skipped the title above the matrix in '{rows.file}'.")
     top, header = rows.row(start), account.asked.header
     if header is None:
         has_extra_row = len(rows) - start == len(top) + 1
-        header = has_extra_row or not all(map(is_number, top)) or _is_corner(rows, start)
+        header = has_extra_row or not all(map(is_number, top)) or is_corner(rows, start)
     body = np.arange(start + header, len(rows))
     size, width = len(body), int(rows.widths[start:].max())
     named_rows = header and size > 0 and (width == size + 1 or not is_number(rows.row(body[0])[0]))
     names = top[len(top) > size or not top[0] :] if header else [str(row) for row in range(size)]
-    names_last = header and _names_come_last(rows, start)
+    names_last = header and names_come_last(rows, start)
     names = top[:size] if names_last else names
     if len(names) != size or width > size + named_rows or not size:
         raise UserError(
@@ -145,43 +113,6 @@ def matrix_draft(name: str, file: str, matrix: sparse.coo_array, ids: pd.Series)
         Nodes(ids, numbered_cells({}, len(ids), file, "node")),
         one_way_hint="the matrix is not symmetric",
     )
-
-
-def _names_the_rows(top: list[str], body: list[list[str]]) -> bool:
-    words = {cell.casefold() for cell in top if cell and not is_number(cell)}
-    return len(words & {row[0].casefold() for row in body}) > max(1, len(body) / 2)
-
-
-def _names_come_last(rows: Rows, start: int) -> bool:
-    """Whether one more column, after the values, has the header's names for the rows."""
-    top, body = rows.row(start), np.arange(start + 1, len(rows))
-    size = len(body)
-    if size < 2 or len(top) not in (size, size + 1) or any(map(is_number, top[:50])):
-        return False
-    last = {name.casefold() for name in rows.column(size, body)}
-    return len(last) == size and last == {name.casefold() for name in top[:size]}
-
-
-def _title_length(sample: list[list[str]]) -> int:
-    for number, row in enumerate(sample[:5]):
-        if _names_the_rows(row, sample[number + 1 :]):
-            return number
-    lone = next((number for number, row in enumerate(sample) if len(row) > 1), 0)
-    return lone if not sample[lone][0] else title_length(sample)
-
-
-def _is_corner(rows: Rows, start: int) -> bool:
-    """Whether the first row and the first column both number the nodes."""
-    names = rows.row(start)[1:]
-    below = rows.column(0, np.arange(start + 1, len(rows))).tolist()
-    return names == below and len(set(names)) == len(names) > 3
-
-
-def _mostly_zero_diagonal(rows: list[list[str]]) -> bool:
-    """Tells a small matrix from an edge list that happens to be as wide as it is long."""
-    if {cell for row in rows for cell in row} <= {"0", "1"} and len(rows) > 2:
-        return True
-    return all(not row[place].strip("0.,e+") for place, row in enumerate(rows))
 
 
 def _entries(cells: pd.Series, decimal: str, rows: Rows, body: np.ndarray) -> np.ndarray:

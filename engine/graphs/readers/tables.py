@@ -11,7 +11,8 @@ from engine.graphs.readers import headings, smiles
 from engine.graphs.readers.choices import Choices, Layout
 from engine.graphs.readers.draft import Cells, Draft, Nodes
 from engine.graphs.readers.edge_list import looks_like_triples, read_edges, read_memberships
-from engine.graphs.readers.matrix import looks_like_matrix, read_matrix
+from engine.graphs.readers.matrix import read_matrix
+from engine.graphs.readers.matrix_shape import looks_like_matrix
 from engine.graphs.readers.reading import Account, first_rows, quoted
 from engine.graphs.readers.rows import Rows, text_rows, workbook_rows
 from engine.graphs.readers.sheet import Sheet, find_sheet
