@@ -15,8 +15,13 @@ from engine.errors import UserError
 from engine.graphs import limits
 from engine.graphs.readers.choices import Choices
 from engine.graphs.readers.draft import Draft, Nodes, numbered_cells, texts
-from engine.graphs.readers.matrix_shape import is_corner, matrix_start, names_come_last
-from engine.graphs.readers.numbers import find_decimal, gaps, is_number, parse_numbers
+from engine.graphs.readers.matrix_shape import (
+    has_header,
+    matrix_start,
+    names_come_first,
+    names_come_last,
+)
+from engine.graphs.readers.numbers import find_decimal, gaps, parse_numbers
 from engine.graphs.readers.reading import PREVIEW_ROWS, Account, first_rows, quoted
 from engine.graphs.readers.rows import Rows
 from engine.graphs.readers.sheet import sample_rows
@@ -29,11 +34,10 @@ def read_matrix(name: str, rows: Rows, account: Account) -> Draft:
         account.report.note(f"Skipped the title above the matrix in '{rows.file}'.")
     top, header = rows.row(start), account.asked.header
     if header is None:
-        has_extra_row = len(rows) - start == len(top) + 1
-        header = has_extra_row or not all(map(is_number, top)) or is_corner(rows, start)
+        header = has_header(rows, start)
     body = np.arange(start + header, len(rows))
     size, width = len(body), int(rows.widths[start:].max())
-    named_rows = header and size > 0 and (width == size + 1 or not is_number(rows.row(body[0])[0]))
+    named_rows = header and (width == size + 1 or names_come_first(rows, body))
     names = top[len(top) > size or not top[0] :] if header else [str(row) for row in range(size)]
     names_last = header and names_come_last(rows, start)
     names = top[:size] if names_last else names

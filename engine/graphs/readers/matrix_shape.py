@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 
+from engine.graphs.arrays import Ints
 from engine.graphs.readers import headings
-from engine.graphs.readers.numbers import is_number
+from engine.graphs.readers.numbers import is_gap, is_number
 from engine.graphs.readers.rows import Rows
 from engine.graphs.readers.sheet import sample_rows, title_length
 
-_NO_EDGE = ("", "-", "NA")
+_SMALLEST_TELLING = 4
+"""A narrower table of numbers may well be an edge list."""
 
 
 def looks_like_matrix(rows: Rows) -> bool:
@@ -19,11 +21,12 @@ def looks_like_matrix(rows: Rows) -> bool:
     height = len(rows) - start
     if len(body) < 1:
         return False
-    if names_come_last(rows, start):
+    # A faulty matrix counts too, since it is better refused than read as an edge list.
+    if names_come_last(rows, start) or _has_empty_diagonal(top, body, height):
         return True
-    numeric = [is_number(cell) or cell in _NO_EDGE for row in body[:10] for cell in row[1:50]]
+    numeric = [not _is_word(cell) for row in body[:10] for cell in row[1:50]]
     if _names_the_rows(top, body) and sum(numeric) >= 0.7 * len(numeric):
-        return True  # Perhaps a faulty one, which is better refused than read as an edge list.
+        return True
     if not all(numeric):
         return False
     row_names = [row[0] for row in body]
@@ -48,13 +51,28 @@ def _names_the_rows(top: list[str], body: list[list[str]]) -> bool:
 
 
 def names_come_last(rows: Rows, start: int) -> bool:
-    """Whether one more column, after the values, has the header's names for the rows."""
+    """Whether one more column, after the values, has mostly the header's names."""
     top, body = rows.row(start), np.arange(start + 1, len(rows))
     size = len(body)
     if size < 2 or len(top) not in (size, size + 1) or any(map(is_number, top[:50])):
         return False
     last = {name.casefold() for name in rows.column(size, body)}
-    return len(last) == size and last == {name.casefold() for name in top[:size]}
+    if len(last & {name.casefold() for name in top[:size] if name}) <= max(1, size / 2):
+        return False
+    return not names_come_first(rows, body)
+
+
+def names_come_first(rows: Rows, body: Ints) -> bool:
+    return sum(map(_is_word, rows.column(0, body))) > len(body) / 2
+
+
+def has_header(rows: Rows, start: int) -> bool:
+    """Names never repeat, so a row with one faulty cell among repeated numbers holds values."""
+    top = rows.row(start)
+    if len(rows) - start == len(top) + 1 or _is_corner(rows, start):
+        return True
+    numbers = [cell for cell in top if is_number(cell)]
+    return len(numbers) < len(top) and len(set(numbers)) == len(numbers)
 
 
 def matrix_start(sample: list[list[str]]) -> int:
@@ -65,7 +83,7 @@ def matrix_start(sample: list[list[str]]) -> int:
     return lone if not sample[lone][0] else title_length(sample)
 
 
-def is_corner(rows: Rows, start: int) -> bool:
+def _is_corner(rows: Rows, start: int) -> bool:
     """Whether the first row and the first column both number the nodes."""
     names = rows.row(start)[1:]
     below = rows.column(0, np.arange(start + 1, len(rows))).tolist()
@@ -76,4 +94,26 @@ def _mostly_zero_diagonal(rows: list[list[str]]) -> bool:
     """Tells a small matrix from an edge list that happens to be as wide as it is long."""
     if {cell for row in rows for cell in row} <= {"0", "1"} and len(rows) > 2:
         return True
-    return all(not row[place].strip("0.,e+") for place, row in enumerate(rows))
+    return all(_is_zero(row[place]) for place, row in enumerate(rows))
+
+
+def _has_empty_diagonal(top: list[str], body: list[list[str]], height: int) -> bool:
+    """Whether the table is about square, and has no loops, though a cell or a column be amiss."""
+    header = sum(map(_is_word, top)) > len(top) / 2
+    values, size = (body, height - 1) if header else ([top, *body], height)
+    width = max(map(len, values))
+    if min(size, width) < _SMALLEST_TELLING or abs(width - size) > 2:
+        return False
+    if sum(map(headings.is_heading, top[:50])) > 1:
+        return False
+    diagonal = [row[place] for place, row in enumerate(values) if place < len(row)]
+    odd = [cell for cell in diagonal if not (_is_zero(cell) or is_gap(cell))]
+    return len(odd) <= 1 and not any(map(is_number, odd))
+
+
+def _is_zero(cell: str) -> bool:
+    return not cell.strip("0.,eE+")
+
+
+def _is_word(cell: str) -> bool:
+    return not (is_number(cell) or is_gap(cell))

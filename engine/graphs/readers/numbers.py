@@ -23,6 +23,10 @@ def is_number(text: str) -> bool:
     return bool(_ANY_NUMBER.fullmatch(text))
 
 
+def is_gap(text: str) -> bool:
+    return text.lower() in _GAPS
+
+
 def gaps(cells: pd.Series) -> Bools:
     """The cells that stand for a missing number."""
     return cells.str.lower().isin(_GAPS).to_numpy()

@@ -244,3 +244,45 @@ def test_triples_with_no_header_may_have_more_columns(read, edges_of):
     graph = read("Ada,knows,Bo,2001\nBo,likes,Cy,2002\nCy,knows,Di,2002\nDi,likes,Ada,2004\n").graph
     assert edges_of(graph) == [("Ada", "Bo"), ("Bo", "Cy"), ("Cy", "Di"), ("Di", "Ada")]
     assert graph.edge_types.texts == ["knows", "likes", "knows", "likes"]
+
+
+RING = "0,1,0,1\n1,0,1,0\n0,1,0,1\n1,0,1,0\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        *(RING.replace("0", gap, 1) for gap in ("", "NaN", "n/a")),
+        ",1,0,1\n1,,1,0\n0,1,,1\n1,0,1,\n",
+        "a,b,c,d\n" + RING.replace("0", "-", 1),
+        "a,b,c,d\n" + RING.replace("0", "0.0E+00"),
+    ],
+)
+def test_a_matrix_without_row_names_may_write_no_edge_in_other_ways(read, content):
+    assert read(content).graph.edges.T.tolist() == [[0, 1], [0, 3], [1, 2], [2, 3]]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (RING.replace("0", "#DIV/0!", 1), "Line 1 .* only numbers"),
+        ("a,b,c,d\n" + RING.replace("0", "inf", 1), "Line 2 .* only numbers"),
+        ("a,b,c,d,note,more\n" + RING.replace("\n", ",x,y\n"), "square"),
+        ("a,b,c,name\n0,1,0,a\n0,0,1,b\n1,0,0,k\n", "Check 'c', 'k'"),
+    ],
+)
+def test_a_faulty_matrix_is_not_taken_for_an_edge_list(read, content, cause):
+    with pytest.raises(UserError, match=cause):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "0 1 2 9\n1 0 2 9\n1 2 0 9\n2 3 1 9\n",
+        "a,b,,,x\nb,c,,,x\nc,d,,,y\nd,a,,,y\n",
+        "source,target,weight,year\n0,1,1,5\n1,0,1,5\n1,2,0,5\n2,3,1,0\n",
+    ],
+)
+def test_an_edge_list_may_be_as_wide_as_it_is_long(read, content):
+    assert read(content).choices.layout == Layout.EDGES
