@@ -32,14 +32,16 @@ _SAMPLE_ROWS = 5000
 
 
 def looks_like_triples(sheet: Sheet) -> bool:
-    """Three columns of words, of which the middle one names something other than nodes.
+    """A head, a relation and a tail; more columns may follow, such as a date.
 
-    With no header more may follow, such as a date.
+    Unless headings say so, the middle column has to name something other than nodes.
     """
-    if len(sheet.names) < 3 or (len(sheet.names) > 3 and sheet.header):
+    if len(sheet.names) < 3:
         return False
     if sheet.header:
         ends = [headings.named([word], sheet.names) for word in ("head|subject", "tail|object")]
+        if len(sheet.names) > 3:
+            return all(ends) and bool(headings.named(headings.EDGE_TYPE, sheet.names))
         if all(ends) or headings.named(headings.EDGE_TYPE, sheet.names[1:2]):
             return True
         if any(headings.named(end, sheet.names) for end in (headings.SOURCE, headings.TARGET)):
@@ -59,7 +61,8 @@ def read_edges(name: str, sheet: Sheet, account: Account, *, triples: bool = Fal
     frame = sheet.cells.drop(columns=[source, target])
     decimal = find_decimal(frame, sheet.rows.separator, account)
     account.settle(decimal=decimal)
-    if not sheet.header or triples:
+    # The columns of triples have their parts by place, unless a heading gives another.
+    if not sheet.header or (triples and not _has_named_parts(frame)):
         account.assume(_parts_by_place(frame, decimal, account.asked, triples))
     sources, targets = sheet.cells[source], sheet.cells[target]
     comments = "\n".join(sheet.rows.comments).lower()
@@ -158,6 +161,11 @@ def _likeliest_ends(sheet: Sheet, free: list[str], known: str) -> list[str]:
             name for name in free if abs(sheet.names.index(name) - sheet.names.index(known)) == 1
         ]
     return [] if is_node_table else free
+
+
+def _has_named_parts(frame: pd.DataFrame) -> bool:
+    types = headings.named(headings.EDGE_TYPE, frame.columns)
+    return bool(types or headings.named(headings.WEIGHT, frame.columns[:1]))
 
 
 def _parts_by_place(frame: pd.DataFrame, decimal: str, asked: Choices, triples: bool) -> Choices:

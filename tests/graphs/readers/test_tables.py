@@ -246,6 +246,20 @@ def test_triples_with_no_header_may_have_more_columns(read, edges_of):
     assert graph.edge_types.texts == ["knows", "likes", "knows", "likes"]
 
 
+@pytest.mark.parametrize("header", ["head,relation,tail,year", "year,object,predicate,subject"])
+def test_triples_with_a_header_and_more_columns_keep_their_direction(read, edges_of, header):
+    rows = [("Ada", "knows", "Bo", "2001"), ("Bo", "likes", "Cy", "2002")]
+    step = 1 if header.startswith("head") else -1
+    graph = read("\n".join([header, *(",".join(row[::step]) for row in rows)])).graph
+    assert (graph.directed, edges_of(graph)) == (True, [("Ada", "Bo"), ("Bo", "Cy")])
+    assert graph.edge_types.texts == ["knows", "likes"]
+
+
+def test_a_weight_beside_head_and_tail_is_no_relation(read, edges_of):
+    graph = read("head,tail,weight\na,b,2\nb,c,3\n").graph
+    assert (edges_of(graph), graph.edge_types) == ([("a", "b", 2), ("b", "c", 3)], None)
+
+
 RING = "0,1,0,1\n1,0,1,0\n0,1,0,1\n1,0,1,0\n"
 
 
