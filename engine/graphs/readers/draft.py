@@ -144,6 +144,7 @@ class Collector:
 def record_cells(records: Sequence[Mapping[str, object]], file: str, unit: str) -> Cells:
     names = dict.fromkeys(name for record in records for name in record)
     limits.check_counts(file, columns=len(names))
+    limits.check_cells(file, len(names) * len(records))
     columns = {
         as_text(name): texts(record.get(name) for record in records) for name in names if name
     }

@@ -46,6 +46,7 @@ def read_matrix(name: str, rows: Rows, account: Account) -> Draft:
             f"'{rows.file}' has {size} rows and {width - named_rows} columns of values, and an "
             "adjacency matrix must be square. Mend it, or read it as an edge list."
         )
+    limits.check_cells(rows.file, size * size)
     ids = rows.column(size if names_last else 0, body).tolist() if named_rows else names
     places = _places_of_columns(ids, names, rows.file) + (named_rows and not names_last)
     cells = rows.column(np.tile(places, size), np.repeat(body, size))

@@ -300,3 +300,16 @@ def test_a_faulty_matrix_is_not_taken_for_an_edge_list(read, content, cause):
 )
 def test_an_edge_list_may_be_as_wide_as_it_is_long(read, content):
     assert read(content).choices.layout == Layout.EDGES
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        ",a,b,c\na,,1\nb\nc\n",
+        '{"nodes": [{"id": 1, "p": 1}, {"id": 2, "q": 1}, {"id": 3, "r": 1}]}',
+    ],
+)
+def test_cells_that_a_file_leaves_out_count_towards_the_limit(read, monkeypatch, content):
+    monkeypatch.setattr("engine.graphs.limits.MAX_CELLS", 8)
+    with pytest.raises(UserError, match="limit of 8 cells"):
+        read(content)
