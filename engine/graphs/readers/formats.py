@@ -20,7 +20,7 @@ from engine.graphs.readers.line_formats import read_pajek, read_sif
 from engine.graphs.readers.matrix import read_matrix_market
 from engine.graphs.readers.npz import read_npz
 from engine.graphs.readers.reading import Account, Reading, quoted
-from engine.graphs.readers.rows import Rows, text_rows
+from engine.graphs.readers.rows import Rows
 from engine.graphs.readers.smiles import read_sdf
 from engine.graphs.readers.tu import read_tu
 from engine.graphs.readers.upload import Upload
@@ -78,7 +78,7 @@ def read_graph(
     account = Account(choices)
     found, node_rows = _read(file.unwrapped(), account)
     if nodes is not None:
-        node_rows = tables.node_rows(_opened(nodes.unwrapped()))
+        node_rows = tables.node_rows(_opened(nodes.unwrapped()), account)
     if isinstance(found, Draft):
         found = assemble(found, node_rows, account)
     elif nodes is not None:
@@ -116,7 +116,7 @@ def _read(file: Upload, account: Account, in_zip: bool = False) -> Found:
         )
     if file.suffix == ".smi":
         account.assume(Choices(layout=Layout.MOLECULES))
-    return tables.read_table(file.stem, text_rows(file), account), None
+    return tables.read_table(file.stem, tables.saved_rows(file, account), account), None
 
 
 def _read_zip(file: Upload, account: Account, in_zip: bool) -> Found:
@@ -168,5 +168,5 @@ def _read_bundle(file: Upload, files: dict[str, bytes], account: Account) -> Fou
         return tables.read_export(edges, node_file, described, account), None
     found, node_rows = _read(edges.unwrapped(), account, in_zip=True)
     if node_file is not None:
-        node_rows = tables.node_rows(_opened(node_file.unwrapped()))
+        node_rows = tables.node_rows(_opened(node_file.unwrapped()), account)
     return replace(found, name=file.stem), node_rows

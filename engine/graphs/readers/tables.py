@@ -93,9 +93,19 @@ def pick_sheets(file: Upload, account: Account) -> tuple[Rows, Rows | None]:
     return sheets[title], None if node_title is None else sheets[node_title]
 
 
-def node_rows(file: Upload) -> Rows:
+def saved_rows(file: Upload, account: Account) -> Rows:
+    """Of a text file, which a spreadsheet may have saved in any code page."""
+    if file.code_page:
+        account.report.note(
+            f"'{file.name}' was read as Windows code page {file.code_page}. "
+            "If its letters look wrong, save it as UTF-8."
+        )
+    return text_rows(file)
+
+
+def node_rows(file: Upload, account: Account) -> Rows:
     if not file.is_zip:
-        return text_rows(file)
+        return saved_rows(file, account)
     sheets = workbook_rows(file)
     return sheets[next(iter([*headings.named(NODE_TABLE_NAMES, sheets), *sheets]))]
 

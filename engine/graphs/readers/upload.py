@@ -13,12 +13,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
 from engine.errors import UserError
 from engine.graphs import limits
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp932"]
+"""With cp1250 among them, the detector takes many Western European files for it."""
 _PACKING_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
 
@@ -60,6 +61,18 @@ class Upload:
     @cached_property
     def text(self) -> str:
         """The content as text, with every line end a line feed."""
+        return str(self._decoded).replace("\r\n", "\n").replace("\r", "\n")
+
+    @property
+    def code_page(self) -> str | None:
+        """The guess that `text` rests on, unless the file is in Unicode."""
+        names = self._decoded.could_be_from_charset
+        return (
+            None if any(name.startswith("utf") for name in names) else names[0].removeprefix("cp")
+        )
+
+    @cached_property
+    def _decoded(self) -> CharsetMatch:
         matches = from_bytes(self.content, cp_isolation=_ENCODINGS, threshold=math.inf)
         # Valid UTF-8 is no accident, however untidy a table of names looks to the detector.
         match = min(matches, key=lambda one: "utf_8" not in one.could_be_from_charset, default=None)
@@ -68,7 +81,7 @@ class Upload:
                 f"'{self.name}' is a binary file of a kind that cannot be read. "
                 "Save the graph as CSV, xlsx, GraphML, GEXF or JSON."
             )
-        return str(match).replace("\r\n", "\n").replace("\r", "\n")
+        return match
 
     def unwrapped(self) -> Upload:
         """This file, or the one inside it if it is gzipped; refused if too large or empty."""

@@ -91,6 +91,15 @@ def test_short_files_keep_their_letters(read, names, encoding):
     assert read(f"source,target\n{','.join(names)}\n".encode(encoding)).graph.node_ids == names
 
 
+def test_a_guessed_code_page_is_said(read):
+    def said(*files):
+        return [note for note in read(*files).graph.notes if "save it as UTF-8" in note]
+
+    edges, nodes = "source,target\nDvořák,Novák\n", "id,town\nNovák,Plzeň\n"
+    assert len(said(edges.encode("cp1250"), nodes.encode("cp1250"))) == 2
+    assert said(edges, nodes.encode("utf-16")) == said(SQUARE) == []
+
+
 def test_rejected_rows_keep_their_real_line_numbers(read):
     content = 'Title\n\nsource,target,weight\n"two\nlines",b,1\n\n'
     content += "b,,1\nb,c,heavy\nc,d,1,9\nd,e,\ne,e,2\nd,a,1\n"
