@@ -98,13 +98,13 @@ def _mostly_zero_diagonal(rows: list[list[str]]) -> bool:
 
 
 def _has_empty_diagonal(top: list[str], body: list[list[str]], height: int) -> bool:
-    """Whether the table is about square, and has no loops, though a cell or a column be amiss."""
+    """Whether unnamed rows are about square and have no loops, even if a cell is faulty."""
     header = sum(map(_is_word, top)) > len(top) / 2
     values, size = (body, height - 1) if header else ([top, *body], height)
     width = max(map(len, values))
     if min(size, width) < _SMALLEST_TELLING or abs(width - size) > 2:
         return False
-    if sum(map(headings.is_heading, top[:50])) > 1:
+    if any(map(headings.is_heading, top[:50])) or sum(_is_word(row[0]) for row in values) > 1:
         return False
     diagonal = [row[place] for place, row in enumerate(values) if place < len(row)]
     odd = [cell for cell in diagonal if not (_is_zero(cell) or is_gap(cell))]

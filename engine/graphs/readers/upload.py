@@ -67,9 +67,8 @@ class Upload:
     def code_page(self) -> str | None:
         """The guess that `text` rests on, unless the file is in Unicode."""
         names = self._decoded.could_be_from_charset
-        return (
-            None if any(name.startswith("utf") for name in names) else names[0].removeprefix("cp")
-        )
+        is_unicode = any(name.startswith("utf") for name in names)
+        return None if is_unicode else names[0].removeprefix("cp")
 
     @cached_property
     def _decoded(self) -> CharsetMatch:

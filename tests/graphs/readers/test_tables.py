@@ -311,6 +311,12 @@ def test_an_edge_list_may_be_as_wide_as_it_is_long(read, content):
     assert read(content).choices.layout == Layout.EDGES
 
 
+@pytest.mark.parametrize("heading", ["smiles", "structure"])
+def test_a_square_table_of_molecules_and_zeros_is_no_matrix(read, heading):
+    content = f"{heading},p,q,r\nCCO,1,0,0\nCCN,0,1,0\nCCC,0,0,1\nCCCl,1,0,0\n"
+    assert read(content).graph.graph_count == 4
+
+
 @pytest.mark.parametrize(
     "content",
     [
