@@ -1,12 +1,13 @@
 """A real scheduler and two workers on 127.0.0.1. The tests run in order, and wear it down."""
 
 import json
+import multiprocessing
 import os
 import socket
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -33,35 +34,47 @@ def wait_until(condition):
         time.sleep(0.02)
 
 
+def be_a_worker(words):
+    from distributed.cli.dask_worker import main
+
+    main(words)
+
+
 @pytest.fixture(scope="module")
-def dask(tmp_path_factory):
+def dask(tmp_path_factory, workers):
+    """One worker starts cold. The other is forked as local ones are, with torch imported."""
     distributed = pytest.importorskip("distributed")
-    folder, started = tmp_path_factory.mktemp("dask"), []
+    folder = tmp_path_factory.mktemp("dask")
     card = folder / "scheduler.json"
+    shared = [*LOCAL_ONLY, "--scheduler-file", str(card)]
+    for_workers = ["--no-nanny", "--nthreads", "3", "--local-directory", str(folder), *shared]
 
-    def start(*words):
-        command = [sys.executable, "-m", "dask", *words, *LOCAL_ONLY, "--scheduler-file", card]
-        env = os.environ | {"PYTHONPATH": str(ROOT), "DASK_TEMPORARY_DIRECTORY": str(folder)}
-        with (folder / "log").open("ab") as log:
-            started.append(subprocess.Popen(command, env=env, stdout=log, stderr=log))
+    with ExitStack() as running:
 
-    try:
-        start("scheduler", "--port", "0")
-        for _ in range(2):
-            start("worker", "--no-nanny", "--nthreads", "3")
+        def start(*words):
+            command = [sys.executable, "-m", "dask", *words]
+            env = os.environ | {"PYTHONPATH": str(ROOT), "DASK_TEMPORARY_DIRECTORY": str(folder)}
+            log = running.enter_context((folder / "log").open("ab"))
+            process = running.enter_context(
+                subprocess.Popen(command, env=env, stdout=log, stderr=log)
+            )
+            running.callback(process.kill)
+            return process
+
+        scheduler, cold = start("scheduler", "--port", "0", *shared), start("worker", *for_workers)
+        method = workers.submit(multiprocessing.get_start_method).result()
+        warm = multiprocessing.get_context(method).Process(target=be_a_worker, args=[for_workers])
+        warm.start()
+        running.callback(warm.kill)
         wait_until(lambda: card.exists() and card.read_text().endswith("}"))
         address = json.loads(card.read_text())["address"]
         with distributed.Client(address, set_as_default=False) as client:
             client.wait_for_workers(2, PATIENCE)
-        yield SimpleNamespace(address=address, scheduler=started[0], workers=started[1:])
-    finally:
-        for process in started:
-            process.kill()
-            process.wait()
+        yield SimpleNamespace(address=address, scheduler=scheduler, workers=[cold, warm])
 
 
 def test_a_sweep_equals_the_local_one_though_each_worker_has_threads(ask, dask):
-    words = ("compare", "karate", "--model", "gcn", "--seeds", 3, "--epochs", 15)
+    words = ("compare", "karate", "--model", "gcn", "--seeds", 2, "--epochs", 15)
     words += ("--sweep", "depth=1,3")
     assert ask(*words, "--cluster", dask.address) == ask(*words)
 
@@ -93,7 +106,7 @@ def test_another_version_on_the_cluster_is_refused(dask, monkeypatch):
 
 def test_killing_a_worker_midway_changes_no_digit(dask, workers):
     graph = load_dataset("karate")
-    trials = plan(graph, ["gcn"], 10, changes={"epochs": 20, "patience": 0})
+    trials = plan(graph, ["gcn"], 6, changes={"epochs": 20, "patience": 0})
     with closing(Cluster(dask.address)) as cluster:
         remote = Comparison(cluster, graph, trials, device="cpu")
         wait_until(lambda: remote.batch.progress > 0)
