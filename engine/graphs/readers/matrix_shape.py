@@ -104,7 +104,9 @@ def _has_empty_diagonal(top: list[str], body: list[list[str]], height: int) -> b
     width = max(map(len, values))
     if min(size, width) < _SMALLEST_TELLING or abs(width - size) > 2:
         return False
-    if any(map(headings.is_heading, top[:50])) or sum(_is_word(row[0]) for row in values) > 1:
+    if sum(map(headings.is_heading, top[:50])) > 1 or headings.named(headings.SMILES, top[-50:]):
+        return False
+    if sum(_is_word(row[0]) for row in values) > 1:
         return False
     diagonal = [row[place] for place, row in enumerate(values) if place < len(row)]
     odd = [cell for cell in diagonal if not (_is_zero(cell) or is_gap(cell))]

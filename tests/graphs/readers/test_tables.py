@@ -290,7 +290,7 @@ def test_a_matrix_without_row_names_may_write_no_edge_in_other_ways(read, conten
     [
         (RING.replace("0", "#DIV/0!", 1), "Line 1 .* only numbers"),
         ("a,b,c,d\n" + RING.replace("0", "inf", 1), "Line 2 .* only numbers"),
-        ("a,b,c,d,note,more\n" + RING.replace("\n", ",x,y\n"), "square"),
+        ("a,b,c,d,name,more\n" + RING.replace("\n", ",x,y\n"), "square"),
         ("a,b,c,name\n0,1,0,a\n0,0,1,b\n1,0,0,k\n", "Check 'c', 'k'"),
     ],
 )
