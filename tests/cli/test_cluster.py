@@ -62,8 +62,10 @@ def dask(tmp_path_factory, workers):
             return process
 
         scheduler, cold = start("scheduler", "--port", "0", *shared), start("worker", *for_workers)
-        method = workers.submit(multiprocessing.get_start_method).result()
-        warm = multiprocessing.get_context(method).Process(target=be_a_worker, args=[for_workers])
+        workers.submit(os.getpid).result()  # The fork server is up.
+        warm = multiprocessing.get_context("forkserver").Process(
+            target=be_a_worker, args=[for_workers]
+        )
         warm.start()
         running.callback(warm.kill)
         wait_until(lambda: card.exists() and card.read_text().endswith("}"))
