@@ -26,7 +26,7 @@ def compare(
     directed: arguments.Directed = None,
     task: arguments.TaskName = None,
     seeds: Annotated[int, typer.Option(min=1, help="Trains with seeds 0, 1, 2 and so on.")] = 5,
-    epochs: Annotated[int | None, typer.Option(help="Train exactly this long.")] = None,
+    epochs: arguments.Epochs = None,
     sweep: Annotated[
         str | None, typer.Option(metavar="OPTION=A,B,C", help="As in depth=2,4,8.")
     ] = None,
@@ -56,9 +56,7 @@ def compare(
             {"metric": results[0].metric, "results": asked_for, "baseline": _entry(baseline)}
         )
     else:
-        rows = (
-            (one.name, one.mean, one.std, one.validation_mean or "", one.seconds) for one in results
-        )
+        rows = ((one.name, one.mean, one.std, one.validation_mean, one.seconds) for one in results)
         title = f"Test {results[0].metric} on {graph.name}, over {seeds} seeds"
         print_table(title, ("model", "mean", "std", "validation", "seconds"), rows)
 

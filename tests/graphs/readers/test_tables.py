@@ -91,6 +91,15 @@ def test_short_files_keep_their_letters(read, names, encoding):
     assert read(f"source,target\n{','.join(names)}\n".encode(encoding)).graph.node_ids == names
 
 
+def test_a_guessed_code_page_is_said(read):
+    def said(*files):
+        return [note for note in read(*files).graph.notes if "save it as UTF-8" in note]
+
+    edges, nodes = "source,target\nDvořák,Novák\n", "id,town\nNovák,Plzeň\n"
+    assert len(said(edges.encode("cp1250"), nodes.encode("cp1250"))) == 2
+    assert said(edges, nodes.encode("utf-16")) == said(SQUARE) == []
+
+
 def test_rejected_rows_keep_their_real_line_numbers(read):
     content = 'Title\n\nsource,target,weight\n"two\nlines",b,1\n\n'
     content += "b,,1\nb,c,heavy\nc,d,1,9\nd,e,\ne,e,2\nd,a,1\n"
@@ -244,3 +253,78 @@ def test_triples_with_no_header_may_have_more_columns(read, edges_of):
     graph = read("Ada,knows,Bo,2001\nBo,likes,Cy,2002\nCy,knows,Di,2002\nDi,likes,Ada,2004\n").graph
     assert edges_of(graph) == [("Ada", "Bo"), ("Bo", "Cy"), ("Cy", "Di"), ("Di", "Ada")]
     assert graph.edge_types.texts == ["knows", "likes", "knows", "likes"]
+
+
+@pytest.mark.parametrize("header", ["head,relation,tail,year", "year,object,predicate,subject"])
+def test_triples_with_a_header_and_more_columns_keep_their_direction(read, edges_of, header):
+    rows = [("Ada", "knows", "Bo", "2001"), ("Bo", "likes", "Cy", "2002")]
+    step = 1 if header.startswith("head") else -1
+    graph = read("\n".join([header, *(",".join(row[::step]) for row in rows)])).graph
+    assert (graph.directed, edges_of(graph)) == (True, [("Ada", "Bo"), ("Bo", "Cy")])
+    assert graph.edge_types.texts == ["knows", "likes"]
+
+
+def test_a_weight_beside_head_and_tail_is_no_relation(read, edges_of):
+    graph = read("head,tail,weight\na,b,2\nb,c,3\n").graph
+    assert (edges_of(graph), graph.edge_types) == ([("a", "b", 2), ("b", "c", 3)], None)
+
+
+RING = "0,1,0,1\n1,0,1,0\n0,1,0,1\n1,0,1,0\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        *(RING.replace("0", gap, 1) for gap in ("", "NaN", "n/a")),
+        ",1,0,1\n1,,1,0\n0,1,,1\n1,0,1,\n",
+        "a,b,c,d\n" + RING.replace("0", "-", 1),
+        "a,b,c,d\n" + RING.replace("0", "0.0E+00"),
+    ],
+)
+def test_a_matrix_without_row_names_may_write_no_edge_in_other_ways(read, content):
+    assert read(content).graph.edges.T.tolist() == [[0, 1], [0, 3], [1, 2], [2, 3]]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (RING.replace("0", "#DIV/0!", 1), "Line 1 .* only numbers"),
+        ("a,b,c,d\n" + RING.replace("0", "inf", 1), "Line 2 .* only numbers"),
+        ("a,b,c,d,name,more\n" + RING.replace("\n", ",x,y\n"), "square"),
+        ("a,b,c,name\n0,1,0,a\n0,0,1,b\n1,0,0,k\n", "Check 'c', 'k'"),
+    ],
+)
+def test_a_faulty_matrix_is_not_taken_for_an_edge_list(read, content, cause):
+    with pytest.raises(UserError, match=cause):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "0 1 2 9\n1 0 2 9\n1 2 0 9\n2 3 1 9\n",
+        "a,b,,,x\nb,c,,,x\nc,d,,,y\nd,a,,,y\n",
+        "source,target,weight,year\n0,1,1,5\n1,0,1,5\n1,2,0,5\n2,3,1,0\n",
+    ],
+)
+def test_an_edge_list_may_be_as_wide_as_it_is_long(read, content):
+    assert read(content).choices.layout == Layout.EDGES
+
+
+@pytest.mark.parametrize("heading", ["smiles", "structure"])
+def test_a_square_table_of_molecules_and_zeros_is_no_matrix(read, heading):
+    content = f"{heading},p,q,r\nCCO,1,0,0\nCCN,0,1,0\nCCC,0,0,1\nCCCl,1,0,0\n"
+    assert read(content).graph.graph_count == 4
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        ",a,b,c\na,,1\nb\nc\n",
+        '{"nodes": [{"id": 1, "p": 1}, {"id": 2, "q": 1}, {"id": 3, "r": 1}]}',
+    ],
+)
+def test_cells_that_a_file_leaves_out_count_towards_the_limit(read, monkeypatch, content):
+    monkeypatch.setattr("engine.graphs.limits.MAX_CELLS", 8)
+    with pytest.raises(UserError, match="limit of 8 cells"):
+        read(content)
