@@ -10,6 +10,7 @@ from pages.widgets.graph.opening import open_panel
 from pages.widgets.graph.panels import PANEL_HEIGHT, PANEL_KEY, Panel, show_refusal
 from pages.widgets.graph.saved import saved_panel
 from pages.widgets.graph.transforms import transform_panel
+from pages.widgets.loading import wait_for_models
 from pages.widgets.stage import STAGE_COLUMNS
 from pages.widgets.state import current_desk
 
@@ -35,6 +36,8 @@ def render() -> None:
     tabs = side.tabs(titles, key=PANEL_KEY, on_change="rerun")
     for panel, tab in zip(panels, tabs, strict=True):
         if tab.open:
+            if panel != Panel.ABOUT:
+                wait_for_models()
             with tab, st.container(height=PANEL_HEIGHT, border=False):
                 show_refusal()
                 _PANELS[panel](desk, picture)

@@ -9,13 +9,12 @@ from engine.graphs.record import Graph
 from engine.graphs.table import Categories
 from engine.models.abilities import Embedder, is_lookup
 from engine.models.declaration import ARCHITECTURES, Architecture
-from engine.options import Value
+from engine.options import LARGEST_SEED, Value
 from engine.training.feeder import is_large
 from engine.training.options import TrainingOptions
 from engine.training.run import Settings
 from engine.training.task import TASKS, Task
 
-LARGEST_SEED = 2**32 - 1
 _NODES_IN_A_BATCH = 5000
 _ON_A_LARGE_GRAPH: dict[str, Value] = {"epochs": 10, "patience": 3}
 """A sampled epoch takes a hundred steps or more."""

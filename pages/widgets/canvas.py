@@ -5,6 +5,7 @@ from __future__ import annotations
 import mimetypes
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from itertools import count
 from typing import Any
 
 import streamlit as st
@@ -24,6 +25,8 @@ from engine.locations import app_folder
 from pages.widgets.exports import export_routes
 
 _ASSETS = "hopscope-assets"
+_WANTED_STEP = "wanted step"
+_serials = count()
 
 
 def loader(folder: str) -> str:
@@ -108,6 +111,13 @@ class _Handlers:
                 self.editor.on_redo()
 
 
+def want_step(number: int | None) -> None:
+    """Have the canvas's animation rest at this step, counted from 1; or with none, play."""
+    st.session_state[_WANTED_STEP] = (
+        {"serial": next(_serials), "index": number - 1} if number else None
+    )
+
+
 def graph_canvas(
     scene: Scene,
     *,
@@ -128,7 +138,6 @@ def graph_canvas(
 
     # A neighbourhood that was laid out by itself has no positions in the whole graph to change.
     placed = scene.graph.positions is not None or not too_large(scene.graph)
-    wanted = st.session_state.get("wanted step")
     settings = {
         "key": key,
         "height": height,
@@ -138,7 +147,7 @@ def graph_canvas(
         "refusal": inbox.refusal,
         "reportsSelection": on_select is not None,
         "reportsMoves": placed and (on_move is not None or editor is not None),
-        "wantedStep": wanted and {"serial": wanted[0], "index": wanted[1]},
+        "wantedStep": st.session_state.get(_WANTED_STEP),
         "served": True,
         "opens": on_open is not None,
         "editor": editor and {"canUndo": editor.can_undo, "canRedo": editor.can_redo},

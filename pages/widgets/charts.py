@@ -5,6 +5,8 @@ from typing import Any
 import streamlit as st
 from plotly import graph_objects as go
 
+from pages.widgets.share.bar import is_presenting
+
 _USUAL_PIXELS = 12
 _MOST_LARGE_TICKS = 20
 """More would print over each other."""
@@ -14,7 +16,7 @@ _PRESENTING_SCALE = 1.35
 
 def show_chart(figure: go.Figure, key: str, **options: Any) -> None:
     """`options` are those of `st.plotly_chart`."""
-    if st.session_state.get("presenting"):
+    if is_presenting():
         figure = _in_larger_type(figure)
     st.plotly_chart(figure, key=key, config={"displayModeBar": False}, **options)
 

@@ -20,7 +20,6 @@ from pages.widgets.text import plain
 from pages.widgets.visitors import require_sign_in, unsaved_notice
 
 _ASSETS = app_folder() / "assets"
-_painted = False
 
 
 @asynccontextmanager
@@ -34,8 +33,8 @@ def page(name: str, title: str, *, default: bool = False) -> StreamlitPage:
     """The page that `pages/<name>.py` renders. It is imported only when someone opens it."""
 
     def render() -> None:
-        # The first page of a cold server paints before torch is imported, if it can.
-        if _painted or not default:
+        # The Graph page opens before torch is imported, and says itself when it needs it.
+        if not default:
             wait_for_models()
         if st.query_params and name in PAGES:
             follow_link(name)
@@ -46,15 +45,14 @@ def page(name: str, title: str, *, default: bool = False) -> StreamlitPage:
 
 
 def run_page(chosen: StreamlitPage) -> None:
-    global _painted
     st.set_page_config(f"{chosen.title} · Hopscope", _ASSETS / "icon.svg", layout="wide")
     st.logo(_ASSETS / "logo.svg", size="large")
     st.html(_ASSETS / "app.css")
+    st.html(_ASSETS / "plain-charts.css")
     require_sign_in()
     unsaved_notice(current_desk())
     share_bar(chosen.url_path or "graph")
     chosen.run()
-    _painted = True
     # A first visit's training is still waiting for the workers' own import, and needs the cores.
     if current_desk().training is None:
         models_loaded()

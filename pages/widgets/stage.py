@@ -25,17 +25,22 @@ STAGE_COLUMNS = (1.85, 1)
 STAGE_HEIGHT = 670
 
 
+def predictions_of(applied: AppliedRun) -> Predictions:
+    """For every item of the graph. A UserError says why the model no longer fits it."""
+    run = applied.run
+    if applied.is_edited:
+        wait_for_models()
+    split = None if applied.is_edited else run.split
+    return Predictions(run.settings.task, run.objective, applied.predictions, split)
+
+
 def desk_scene(desk: Desk) -> Scene:
     """The graph on show with the run's predictions, which follow each edit."""
     applied = desk.applied
     if applied is None:
         return label_scene(desk.shown)
-    run = applied.run
-    if applied.is_edited:
-        wait_for_models()
     try:
-        split = None if applied.is_edited else run.split
-        predictions = Predictions(run.settings.task, run.objective, applied.predictions, split)
+        predictions = predictions_of(applied)
     except UserError as error:
         return replace(label_scene(desk.shown), caption=f"The model no longer fits. {error}")
     scene = prediction_scene(desk.shown, predictions.within(desk.graph, desk.member))

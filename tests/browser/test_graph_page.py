@@ -98,7 +98,7 @@ def test_names_that_look_like_markup_stay_text(server, page):
     app.canvas.click_node("<b>x</b>")
     app.sees("Node <b>x</b>")
     expect(page.locator(".graph-facts")).to_contain_text("<i>size</i>")
-    expect(page.locator(".ytick").filter(has_text="<b>x</b>")).to_have_count(1)
+    expect(page.locator(".plain-bars dt").filter(has_text="<b>x</b>")).to_have_count(1)
     cells = predictions(app, "Predictions").reset_index().astype(str)
     assert not cells.stack().str.startswith("=").any()
     app.tab("Saved")

@@ -46,7 +46,7 @@ def show(panel, **state):
 
 
 def rerun(app, panel):
-    app.session_state["panel"] = panel
+    app.session_state["panel"], app.session_state["graph/roles"] = panel, True
     app.run()
     assert not app.exception
     return app

@@ -11,11 +11,12 @@ from engine.explain.checks.ranking import merits, overlap, rank_correlation, sco
 from engine.explain.declaration import Report
 from engine.explain.explain import explain, explain_with_seeds
 from engine.explain.result import Explanation
+from engine.options import LARGEST_SEED
 from engine.training.device import fix_randomness
 from engine.training.predictor import Predictor
 from engine.training.snapshots import as_arrays
 
-_SEEDS = 2**32
+_SEEDS = LARGEST_SEED + 1
 
 
 def across_seeds(

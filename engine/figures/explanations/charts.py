@@ -1,6 +1,6 @@
 """Charts of the evidence: curves, a surrogate's fit, and agreement between methods."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 from plotly import graph_objects as go
@@ -9,14 +9,13 @@ from plotly.subplots import make_subplots
 from engine.explain.checks.evidence import Curve, Trial
 from engine.explain.checks.ranking import overlap
 from engine.explain.result import Fit
-from engine.figures.charts import ACCENT, QUIET, chart_text, styled
+from engine.figures.charts import ACCENT, QUIET, styled
 from engine.figures.palette import HUES
 from engine.graphs.arrays import Floats
 from engine.training.run import Objective
 
 DISTANCE_COLOUR = HUES[1]
 _BAND = "rgba(154, 160, 180, 0.28)"
-_MOST_CLASSES = 6
 
 
 def curves_chart(trial: Trial, objective: Objective, parts: str) -> go.Figure:
@@ -85,24 +84,3 @@ def agreement_chart(merits: Mapping[str, Floats], top: int) -> go.Figure:
     wrapped = [title.replace(" ", "<br>", 1) for title in titles]
     figure.update_xaxes(tickvals=titles, ticktext=wrapped, tickangle=0, tickfont_size=11)
     return figure.update_yaxes(autorange="reversed", showgrid=False)
-
-
-def before_and_after_chart(names: Sequence[str], before: Floats, after: Floats) -> go.Figure:
-    shown = np.sort(np.argsort(-np.maximum(before, after))[:_MOST_CLASSES])
-    labels = [chart_text(names[index]) for index in shown]
-    bars = (
-        go.Bar(
-            x=values[shown],
-            y=labels,
-            name=name,
-            orientation="h",
-            marker_color=colour,
-            texttemplate="%{x:.1%}",
-            textposition="outside",
-            hoverinfo="skip",
-        )
-        for name, values, colour in (("before", before, QUIET), ("after", after, ACCENT))
-    )
-    figure = styled(go.Figure(list(bars)), 60 + 32 * max(len(shown), 3))
-    figure.update_xaxes(range=(0, 1.22), visible=False)
-    return figure.update_yaxes(type="category", autorange="reversed")

@@ -1,13 +1,19 @@
-"""The changes being tried, drawn over the explanation."""
+"""The changes being tried, drawn over the explanation, and what they do to the prediction."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from engine.explain.what_if import WhatIf
+from engine.figures.charts import ACCENT, QUIET
 from engine.figures.explanations.scenes import FADED, Picture
+from engine.figures.plain_charts import Bar, bar_rows
 from engine.figures.scene import Link, Scene
+from engine.graphs.arrays import Floats
 from engine.graphs.edits import apply_edits
+
+_MOST_CLASSES = 6
 
 
 def what_if_scene(picture: Picture, changes: WhatIf, caption: str) -> Scene:
@@ -36,3 +42,14 @@ def what_if_scene(picture: Picture, changes: WhatIf, caption: str) -> Scene:
         links_title="not in the graph",
         caption=caption,
     )
+
+
+def before_and_after_chart(names: Sequence[str], before: Floats, after: Floats) -> str:
+    """As HTML, for the likeliest classes."""
+    shown = np.sort(np.argsort(-np.maximum(before, after))[:_MOST_CLASSES])
+    sides = ((before, QUIET), (after, ACCENT))
+    rows = (
+        (names[one], [Bar(side[one], f"{side[one]:.1%}", colour) for side, colour in sides])
+        for one in shown
+    )
+    return bar_rows(rows, key=(("before", QUIET), ("after", ACCENT)))

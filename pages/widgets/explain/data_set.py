@@ -1,6 +1,5 @@
 """Across the data set: what drives each class, and which method does best."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,7 @@ from engine.explain.targets import sample_targets
 from engine.figures.explanations.survey import features_chart, leaderboard_frame
 from engine.figures.overview.thumbnail import thumbnail
 from engine.graphs.writers.spreadsheet import csv_bytes
-from engine.training.target import Target
+from engine.workspace.inquiry import portions
 from engine.workspace.subject import selection_of
 from pages.widgets.charts import show_chart
 from pages.widgets.explain.board import GLANCE_SECONDS, Board
@@ -30,7 +29,6 @@ from pages.widgets.jobs import job_progress
 from pages.widgets.switches import switch
 from pages.widgets.text import plain
 
-_TARGETS_A_JOB = 10
 _MOST_TARGETS = 2000
 _MOTIFS_SHOWN = 3
 _MOTIF_EDGE_PIXELS = 32
@@ -52,7 +50,7 @@ def _drivers(board: Board) -> None:
         size = st.number_input("Edges in a motif", 1, 12, 3 if board.desk.graph.molecular else 6)
         if st.button("Survey") or "drivers" not in board.inquiry.surveys:
             targets = sample_targets(board.applied.predictor, count, np.random.default_rng(0))
-            board.inquiry.survey("drivers", sight, [(some, size) for some in _portions(targets)])
+            board.inquiry.survey("drivers", sight, [(some, size) for some in portions(targets)])
     by_class = {one.class_name: one for one in drivers(_results(board, "drivers"))}
     if not by_class:
         return
@@ -98,8 +96,8 @@ def _leaderboard(board: Board) -> None:
                 width=380,
             )
         if st.button("Rank") or "leaderboard" not in board.inquiry.surveys:
-            portions = _portions(leaderboard_targets(predictor, count))
-            calls = [(method, some) for some in portions for method in (ALWAYS_RANKED, *methods)]
+            shares = portions(leaderboard_targets(predictor, count))
+            calls = [(method, some) for some in shares for method in (ALWAYS_RANKED, *methods)]
             board.inquiry.survey("leaderboard", attempts, calls)
     if not (rows := standings(_results(board, "leaderboard"))):
         return
@@ -132,7 +130,3 @@ def _draw_target(board: Board) -> None:
     job = board.inquiry.explain(Question(board.target, METHOD))
     if explanation := board.outcome(job, "Explaining the example…", GLANCE_SECONDS):
         board.draw(board.picture(explanation).scene())
-
-
-def _portions(targets: Sequence[Target]) -> list[Sequence[Target]]:
-    return [targets[start:][:_TARGETS_A_JOB] for start in range(0, len(targets), _TARGETS_A_JOB)]

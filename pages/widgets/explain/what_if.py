@@ -11,18 +11,16 @@ import streamlit as st
 from engine.errors import UserError
 from engine.explain.result import Question
 from engine.explain.what_if import WhatIf, known_elements, stored_features
-from engine.figures.explanations.charts import before_and_after_chart
 from engine.figures.explanations.names import edge_name, part_title, target_name
 from engine.figures.explanations.scenes import Picture
 from engine.figures.explanations.tables import strongest
-from engine.figures.explanations.what_if import what_if_scene
+from engine.figures.explanations.what_if import before_and_after_chart, what_if_scene
 from engine.figures.naming import node_name
 from engine.figures.predictions import say_prediction
 from engine.figures.scene import Selection
 from engine.graphs.arrays import Floats
 from engine.graphs.record import Graph
 from engine.training.predictor import Predictor
-from pages.widgets.charts import show_chart
 from pages.widgets.explain.board import GLANCE_SECONDS, Board
 from pages.widgets.explain.question import FIRST_METHOD
 from pages.widgets.stage import member_picker
@@ -73,7 +71,7 @@ class _Panel:
         if objective.kind == "regression":
             st.metric(plain(objective.names[0]), f"{after[0]:.4g}", f"{after[0] - before[0]:+.3g}")
         else:
-            show_chart(before_and_after_chart(objective.names, before, after), "explain/after")
+            st.html(before_and_after_chart(objective.names, before, after))
         self._switches()
         self._additions()
         if self.trying.refusal:

@@ -8,7 +8,6 @@ from engine.figures.overview.facts import headline_counts, kinds, say_features, 
 from engine.graphs.record import Graph
 from engine.graphs.statistics import class_balance, homophily, summarise
 from engine.workspace.desk import Desk
-from pages.widgets.charts import show_chart
 from pages.widgets.graph.credit import show_credit
 from pages.widgets.graph.details import node_details
 from pages.widgets.graph.memory import remembered
@@ -60,7 +59,7 @@ def _charts(graph: Graph) -> None:
     for column, (title, chart) in zip(columns, charts.items(), strict=True):
         with column, st.container(gap=None):
             st.markdown(f":small[{title}]")
-            show_chart(chart, f"graph/{title}")
+            st.html(chart)
 
 
 def _learning(desk: Desk) -> None:

@@ -13,7 +13,7 @@ from engine.workspace.candidates import first_training
 from engine.workspace.desk import Desk
 from engine.workspace.jobs import TrainingRequest
 from pages.widgets.jobs import training_progress
-from pages.widgets.loading import wait_for_models
+from pages.widgets.stage import predictions_of
 from pages.widgets.text import plain
 
 _WITHOUT_LABELS = {
@@ -24,15 +24,8 @@ _WITHOUT_LABELS = {
 
 def current_predictions(desk: Desk) -> Predictions | None:
     """For every item of the desk's graph; None without a model that fits it."""
-    applied = desk.applied
-    if applied is None:
-        return None
-    run = applied.run
-    if applied.is_edited:
-        wait_for_models()
     try:
-        split = None if applied.is_edited else run.split
-        return Predictions(run.settings.task, run.objective, applied.predictions, split)
+        return desk.applied and predictions_of(desk.applied)
     except UserError:
         return None
 

@@ -19,7 +19,13 @@ def role_widgets(desk: Desk) -> None:
     main = graph.node_table if graph.members is None else graph.members.table
     if not (main.columns or graph.node_table.columns or edge_label_names(graph)):
         return
-    with st.expander("Choose the label and features", type="compact"):
+    # Filled only when open: a first visit would wait for the scripts of its widgets.
+    fold = st.expander(
+        "Choose the label and features", type="compact", key="graph/roles", on_change="rerun"
+    )
+    if not fold.open:
+        return
+    with fold:
         if main.columns:
             st.selectbox(
                 "Label",

@@ -11,12 +11,11 @@ from engine.errors import UserError
 from engine.graphs.record import Graph
 from engine.models.declaration import ARCHITECTURES, Architecture
 from engine.models.presets import NAMED_PRESETS
-from engine.options import OptionSpec
+from engine.options import LARGEST_SEED, OptionSpec
 from engine.training.device import available_devices
 from engine.training.options import TrainingOptions
 from engine.training.run import Settings
 from engine.training.settings import (
-    LARGEST_SEED,
     choose_settings,
     default_task,
     refusal,

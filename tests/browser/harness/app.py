@@ -7,7 +7,7 @@ import streamlit as st
 
 from engine.figures.scene import Selection
 from engine.graphs.edits import History
-from pages.widgets.canvas import Editor, asset_routes, graph_canvas
+from pages.widgets.canvas import Editor, asset_routes, graph_canvas, want_step
 from tests.browser.harness.scenes import ANIMATIONS, GRAPHS, scene_of
 
 
@@ -36,7 +36,7 @@ def begin(request):
     graph = GRAPHS[name]()
     graph = replace(graph, name=f"{graph.name} {tag}".strip())
     st.session_state.work = Work(tag, History(graph), float(delay))
-    st.session_state["wanted step"] = None
+    want_step(None)
     st.query_params["scene"] = request
 
 
@@ -50,7 +50,7 @@ def show(tab):
     graph, history = work.history.graph, work.history
     variant = st.sidebar.radio("Variant", ["plain", "restyled", *ANIMATIONS], key=f"{work.tag}/")
     if st.sidebar.button("Ask for step 2"):
-        st.session_state["wanted step"] = (work.tag, 1)
+        want_step(2)
     editor = Editor(work.edit, work.undo, work.redo, history.can_undo, history.can_redo)
     graph_canvas(
         replace(scene_of(graph, variant, work.selection.node), selection=work.selection),

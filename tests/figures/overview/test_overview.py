@@ -1,8 +1,10 @@
+import re
 from dataclasses import replace
 from xml.etree import ElementTree
 
 import networkx as nx
 import numpy as np
+import pytest
 
 from engine.figures.overview.charts import adjacency_chart, class_chart, degree_chart
 from engine.figures.overview.facts import node_facts, say_features
@@ -22,19 +24,28 @@ def shapes(graph, tag):
 
 def test_degrees_and_adjacency_agree_with_networkx():
     graph, reference = load_dataset("karate"), nx.karate_club_graph()
-    bars = degree_chart(graph).data[0]
     histogram = {
         degree: count for degree, count in enumerate(nx.degree_histogram(reference)) if count
     }
-    assert dict(zip(bars.x, bars.y, strict=True)) == histogram
+    columns = re.findall(r'"degree (\d+): (\d+) node.*?height:([\d.]+)%', degree_chart(graph))
+    assert {int(degree): int(count) for degree, count, _ in columns} == histogram
+    for _, count, height in columns:
+        assert float(height) == pytest.approx(100 * int(count) / max(histogram.values()), abs=0.01)
     assert (adjacency_chart(graph).data[0].z == nx.to_numpy_array(reference, weight=None)).all()
 
 
 def test_many_classes_share_a_bar_and_names_stay_text():
     chart = class_chart({f"<b>{size}</b>": size for size in range(1, 21)})
-    assert sum(chart.data[0].x) == 210
-    assert chart.layout.yaxis.ticktext[0] == "&lt;b&gt;20&lt;/b&gt;"
-    assert chart.layout.yaxis.ticktext[-1] == "13 others"
+    rows = ElementTree.fromstring(chart)
+    assert sum(int("".join(bar.itertext())) for bar in rows.iter("dd")) == 210
+    first, *_, last = (name.text for name in rows.iter("dt"))
+    assert (first, last) == ("<b>20</b>", "13 others")
+
+
+def test_a_hub_puts_the_degrees_on_logarithmic_axes():
+    star = Graph.build("star", map(str, range(102)), [(0, leaf) for leaf in range(1, 101)])
+    points = re.findall(r"left:([\d.]+)%;bottom:([\d.]+)%", degree_chart(star))
+    assert points == [("0.00", "100.00"), ("100.00", "0.00")]
 
 
 def test_a_directed_node_tells_senders_from_receivers():
