@@ -3,7 +3,7 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from pages.widgets.canvas import asset_routes
+from pages.widgets.assets import asset_routes
 from pages.widgets.shell import lifespan, page, run_page, show_error
 from pages.widgets.visitors import VisitorCookie
 

@@ -13,6 +13,7 @@ import typer
 from engine.errors import UserError
 from engine.locations import app_folder
 from engine.workspace.limits import CLASSROOM_VARIABLE, Limits
+from engine.workspace.processes import warm_context
 
 LOOPBACK = "127.0.0.1"
 _EVERY_ADDRESS = ("0.0.0.0", "::")
@@ -86,6 +87,7 @@ def _run_app(
     flags += [f"--server.baseUrlPath={base_path.strip('/')}"] if base_path else []
     flags += ["--server.headless=true"] if no_browser else []
     sys.argv = ["streamlit", "run", str(app_folder() / "app.py"), *flags]
+    warm_context()
     # In this process, so that stopping the command stops the server.
     runpy.run_module("streamlit", run_name="__main__")
 

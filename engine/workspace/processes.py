@@ -7,13 +7,16 @@ import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, InvalidStateError, ThreadPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
+from multiprocessing import forkserver
 from typing import Any
 
 from pebble import ProcessPool
 
-_PRELOAD = "engine.workspace.preload"
+_START = "engine.workspace.worker_start"
 
 
 class Processes:
@@ -29,7 +32,7 @@ class Processes:
     def run(self, call: Callable[[], Any], future: Future[Any]) -> None:
         """Settle `future` with the call's outcome. Cancelling it stops the call's process."""
 
-        def dispatch() -> None:
+        def dispatch(may_repeat: bool) -> None:
             if future.done():
                 return
             try:
@@ -38,36 +41,57 @@ class Processes:
                 future.set_exception(error)
                 return
             future.add_done_callback(lambda _: scheduled.cancel())
-            scheduled.add_done_callback(deliver)
+            scheduled.add_done_callback(partial(deliver, may_repeat))
 
-        def deliver(finished: Future[Any]) -> None:
-            if not finished.cancelled():
+        def deliver(may_repeat: bool, finished: Future[Any]) -> None:
+            if finished.cancelled():
+                return
+            # An idle worker's death breaks the pool a moment later, under jobs that have just come.
+            if may_repeat and isinstance(finished.exception(), BrokenProcessPool):
+                send(may_repeat=False)
+            else:
                 self._couriers.submit(pass_on, future, finished)
 
-        try:
-            self._dispatcher.submit(dispatch)
-        except RuntimeError:
-            future.cancel()  # The server is stopping.
+        def send(may_repeat: bool) -> None:
+            try:
+                self._dispatcher.submit(dispatch, may_repeat)
+            except RuntimeError:
+                future.cancel()  # The server is stopping.
+
+        send(may_repeat=True)
 
     def close(self) -> None:
         self._dispatcher.shutdown()
-        if self._pool is not None:
-            self._pool.stop()
-            self._pool.join()
+        self._stop_pool()
         self._couriers.shutdown()
 
     def _working_pool(self) -> ProcessPool:
         """The pool, or a new one if a dying worker has broken it."""
         if self._pool is None or not self._pool.active:
-            # Forking a process that has imported torch replaces a cancelled worker in a moment.
-            can_fork = "forkserver" in multiprocessing.get_all_start_methods()
-            context: Any = multiprocessing.get_context("forkserver" if can_fork else "spawn")
-            context.set_forkserver_preload([_PRELOAD])
+            self._stop_pool()
+            context = warm_context()
             self._pool = ProcessPool(
                 self._count, initializer=_start_worker, initargs=[dict(os.environ)], context=context
             )
             self._pool.schedule(os.getpid)
         return self._pool
+
+    def _stop_pool(self) -> None:
+        if self._pool is not None:
+            self._pool.stop()
+            self._pool.join()
+
+
+def warm_context() -> Any:
+    """Begins to import torch in the process that workers are forked from, and does not wait.
+
+    Forking replaces a cancelled worker in a moment. Windows has to spawn each one.
+    """
+    if "forkserver" not in multiprocessing.get_all_start_methods():
+        return multiprocessing.get_context("spawn")
+    forkserver.set_forkserver_preload([_START])
+    forkserver.ensure_running()
+    return multiprocessing.get_context("forkserver")
 
 
 def pass_on(future: Future[Any], finished: Future[Any]) -> None:
@@ -83,7 +107,7 @@ def _start_worker(environment: dict[str, str]) -> None:
     # A fork server keeps the environment that it was first started with.
     os.environ.update(environment)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    import_module(_PRELOAD)
+    import_module(_START)
 
 
 def _exit_with_parent() -> None:

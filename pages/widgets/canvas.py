@@ -2,16 +2,11 @@
 
 from __future__ import annotations
 
-import mimetypes
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from itertools import count
-from typing import Any
 
 import streamlit as st
-from starlette.responses import Response
-from starlette.routing import BaseRoute, Mount, Router
-from starlette.staticfiles import StaticFiles
 from streamlit.runtime.scriptrunner import StopException
 
 from engine.figures.events import Centre, Event, Expand, Find, Gesture, Inbox, Open, Redo, Undo
@@ -21,51 +16,11 @@ from engine.figures.scene import Scene, Selection
 from engine.figures.vicinity import Vicinity
 from engine.graphs.edits import MoveNodes
 from engine.graphs.record import Graph
-from engine.locations import app_folder
-from pages.widgets.exports import export_routes
+from pages.widgets.assets import assets_address, loader
 
-_ASSETS = "hopscope-assets"
 _WANTED_STEP = "wanted step"
 _serials = count()
-
-
-def loader(folder: str) -> str:
-    """The script of a component that lives in assets/<folder>/. Its data must hold "assets"."""
-    return f"""
-export default async (host) => {{
-  const address = new URL(`${{host.data.assets}}/{folder}/mount.js`, location.href);
-  return (await import(address)).mount(host);
-}};
-"""
-
-
-def assets_address() -> str:
-    base = st.get_option("server.baseUrlPath").strip("/")
-    return f"/{base}/{_ASSETS}" if base else f"/{_ASSETS}"
-
-
 _component = st.components.v2.component("hopscope_canvas", js=loader("canvas"))
-
-
-class _Assets(StaticFiles):
-    def file_response(self, *args: Any, **kwargs: Any) -> Response:
-        # Revalidated on each load, so that an upgrade never mixes old modules with new.
-        response = super().file_response(*args, **kwargs)
-        response.headers["Cache-Control"] = "no-cache"
-        return response
-
-
-def asset_routes() -> list[BaseRoute]:
-    """For `st.App(routes=…)`. They match under any `server.baseUrlPath`."""
-    # The Windows registry may call these text/plain, which browsers refuse to run.
-    mimetypes.add_type("text/javascript", ".js")
-    mimetypes.add_type("text/css", ".css")
-    files = _Assets(directory=app_folder() / "assets")
-    return [
-        Mount(f"{base}/{name}", served)
-        for name, served in ((_ASSETS, files), ("hopscope-export", Router(export_routes())))
-        for base in ("", "/{base:path}")
-    ]
 
 
 @dataclass(frozen=True)

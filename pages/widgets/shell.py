@@ -10,6 +10,7 @@ import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from engine.errors import UserError
+from engine.graphs.datasets import DATASETS
 from engine.locations import app_folder
 from engine.workspace.setups.setup import PAGES
 from pages.widgets.loading import models_loaded, wait_for_models
@@ -25,6 +26,9 @@ _ASSETS = app_folder() / "assets"
 @asynccontextmanager
 async def lifespan(_app: st.App) -> AsyncIterator[None]:
     workers = shared_workers()
+    # The first page would otherwise import these while the browser waits.
+    import_module("pages.graph")
+    list(DATASETS)
     yield
     workers.close()
 

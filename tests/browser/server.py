@@ -32,8 +32,13 @@ def listens(process: subprocess.Popen[bytes], port: int) -> bool:
 
 class Server:
     def __init__(
-        self, script: str, folder: Path, env: Mapping[str, object], options: Sequence[str] = ()
+        self,
+        script: str | None,
+        folder: Path,
+        env: Mapping[str, object],
+        options: Sequence[str] = (),
     ) -> None:
+        """With no script it is the `hopscope` command, and `options` are that command's."""
         self.home = folder / "home"
         self.log = folder / "server.log"
         self.was_killed = False
@@ -46,11 +51,11 @@ class Server:
             "PYTHONPATH": str(ROOT),
             **{name: str(value) for name, value in env.items()},
         }
-        self._command = [
-            *(sys.executable, "-m", "streamlit", "run", str(ROOT / script)),
-            *("--server.address=127.0.0.1", f"--server.port={self.port}", "--server.headless=true"),
-            *options,
-        ]
+        command = ["engine.cli.main", "--host=127.0.0.1", f"--port={self.port}", "--no-browser"]
+        if script is not None:
+            command = ["streamlit", "run", str(ROOT / script), "--server.headless=true"]
+            command += ["--server.address=127.0.0.1", f"--server.port={self.port}"]
+        self._command = [sys.executable, "-m", *command, *options]
         self._process: subprocess.Popen[bytes] | None = None
 
     def __enter__(self) -> Self:

@@ -10,6 +10,7 @@ from engine.workspace.limits import CLASSROOM_VARIABLE
 def serve(hopscope, monkeypatch):
     """Runs the command up to where it would listen."""
     monkeypatch.setattr("engine.cli.serve._check_address", lambda host, port: None)
+    monkeypatch.setattr("engine.cli.serve.warm_context", lambda: None)
     monkeypatch.setattr("runpy.run_module", lambda *_, **__: None)
     monkeypatch.setenv(CLASSROOM_VARIABLE, "")
     return hopscope

@@ -7,7 +7,7 @@ import streamlit as st
 from engine.figures.messages.view import View
 from engine.figures.palette import DIVERGING, SEQUENTIAL
 from engine.figures.wire import encode
-from pages.widgets.canvas import assets_address, loader
+from pages.widgets.assets import assets_address, loader
 
 _component = st.components.v2.component("hopscope_arithmetic", js=loader("arithmetic"))
 

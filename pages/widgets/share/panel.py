@@ -11,7 +11,7 @@ from engine.workspace.desk import Desk
 from engine.workspace.setups import Setup
 from engine.workspace.setups.capture import is_rearranged, recipe_of, setup_of, with_copy
 from engine.workspace.setups.script import GRAPH_FILE, script_for
-from pages.widgets.canvas import assets_address, loader
+from pages.widgets.assets import assets_address, loader
 from pages.widgets.loading import wait_for_models
 from pages.widgets.state import current_desk
 from pages.widgets.switches import switch, unusual_views

@@ -7,7 +7,8 @@ import streamlit as st
 
 from engine.figures.scene import Selection
 from engine.graphs.edits import History
-from pages.widgets.canvas import Editor, asset_routes, graph_canvas, want_step
+from pages.widgets.assets import asset_routes
+from pages.widgets.canvas import Editor, graph_canvas, want_step
 from tests.browser.harness.scenes import ANIMATIONS, GRAPHS, scene_of
 
 

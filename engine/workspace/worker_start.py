@@ -1,0 +1,10 @@
+"""What a worker's process, or the one that workers are forked from, imports first."""
+
+from importlib import import_module
+
+import psutil
+
+# A click is answered before any job, and a cold server paints before torch has loaded.
+_process = psutil.Process()
+_process.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if psutil.WINDOWS else _process.nice() + 5)
+import_module("engine.workspace.preload")
