@@ -16,6 +16,7 @@ import { Player } from "./player/player.js";
 import { probeOf } from "./probe.js";
 import { Renderer } from "./renderer.js";
 import { dress, waypoints } from "./styling.js";
+import { Ticker } from "./ticker.js";
 
 export const STYLE_SHEETS = [
   "canvas.css",
@@ -37,7 +38,7 @@ export class GraphCanvas {
   /** The server's latest data, as it came. */
   received = {};
   root = box("hopscope-canvas");
-  #frameRequest = null;
+  #ticker = new Ticker((now) => this.#paint(now));
   #renderer = new Renderer();
   #graph = null;
   #hovered = null;
@@ -97,6 +98,7 @@ export class GraphCanvas {
     if (wantedStep) this.player.restAsAsked(wantedStep, data.animation, changed("animation"));
     const { done, refusal } = this.outbox.settle(host, this.#graph.name);
     if (refusal) this.chrome.notify(refusal);
+    if (!this.outbox.actions.length) this.#ticker.resume();
     const expanded = done.findLast((event) => event.type === "expand");
     if (changed("graph") && !expanded) this.#unreported = new Map();
     const themed = this.#followTheme();
@@ -112,7 +114,7 @@ export class GraphCanvas {
   }
 
   destroy() {
-    cancelAnimationFrame(this.#frameRequest);
+    this.#ticker.stop();
     this.#observer.disconnect();
     window.removeEventListener("resize", this.#retype);
     this.linking.end();
@@ -133,6 +135,7 @@ export class GraphCanvas {
     const report =
       this.settings.reportsSelection && !same ? [{ type: "select", nodes, edges }] : [];
     if (edits.length || report.length) this.send(...edits, ...report);
+    if (report.length && !edits.length) this.#ticker.pause();
     const [node, [edge]] = [this.selectedNodes.at(-1), selectedEdges(this.model, this.selection)];
     if (node || edge) this.chrome.announce(describe({ node, edge }, this));
     this.#showControls();
@@ -141,7 +144,9 @@ export class GraphCanvas {
 
   goTo(id) {
     this.select([id]);
-    if (this.selectedNodes.length) this.framing.reveal(this.selectedNodes[0], true);
+    const [node] = this.selectedNodes;
+    this.settled = false;
+    if (node) this.#ticker.whenRunning(() => this.framing.reveal(node, true));
   }
 
   hover(hit, point) {
@@ -190,7 +195,7 @@ export class GraphCanvas {
   }
 
   redraw() {
-    this.#frameRequest ??= requestAnimationFrame((now) => this.#frame(now));
+    this.#ticker.request();
   }
 
   /** All that the painters need, with the animation moved on to `now`. */
@@ -260,7 +265,7 @@ export class GraphCanvas {
     this.#placeHeld();
     this.#renderer.expire();
     // At once, as the next pointer event must find the new nodes on screen.
-    this.#frame(performance.now());
+    this.#ticker.paint();
   }
 
   #newFraming() {
@@ -292,20 +297,18 @@ export class GraphCanvas {
       return this.#refresh({ rebuilt: true, edited: false });
     }
     if (automatic) this.framing.fit(false);
-    this.#frame(performance.now());
+    this.#ticker.paint();
   }
 
-  #frame(now) {
-    cancelAnimationFrame(this.#frameRequest);
-    this.#frameRequest = null;
-    if (!this.root.isConnected || !this.framing.camera.width) return;
+  #paint(now) {
+    if (!this.root.isConnected || !this.framing.camera.width) return false;
     const { framing } = this;
     const { camera } = framing;
     camera.advance(now);
     const unfinished = this.#renderer.render(this.frameAt(now), now);
     framing.remember();
-    this.settled = !unfinished && !camera.gliding;
-    if (!this.settled || this.player.timeline?.moving) this.redraw();
+    this.settled = !unfinished && !camera.gliding && !this.#ticker.paused;
+    return !this.settled || this.player.timeline?.moving;
   }
 
   #key(event) {

@@ -40,10 +40,6 @@ class Reading:
     name: str
     vector: Floats | None = None
     text: str = ""
-    channels: tuple[str, ...] | None = None
-    """The names of the vector's entries."""
-    own_scale: bool = False
-    """By default all strips of a step share one scale, so that they can be compared."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from engine.figures.excerpt import Rows
 from engine.figures.palette import (
     DIVERGING,
     SEQUENTIAL,
+    ByAmount,
     ByClass,
     BySign,
     Colouring,
@@ -75,6 +76,7 @@ class LookWriter:
     scene: Scene
     nodes: Rows
     edges: Rows
+    _spans: dict[object, object] = field(default_factory=dict, init=False)
 
     def look(self) -> Json:
         scene, nodes = self.scene, self.nodes
@@ -147,12 +149,19 @@ class LookWriter:
             "kind": "sign" if isinstance(colouring, BySign) else "amount",
             "title": colouring.title,
             "values": entries.numbers(colouring.values),
-            "span": numbers(scale_span(colouring, self.scene.colourings)),
+            "span": self._span(colouring),
         }
+
+    def _span(self, colouring: ByAmount | BySign) -> object:
+        """An animation's steps share their scales, so each is measured once."""
+        given = colouring.limit if isinstance(colouring, BySign) else colouring.span
+        key = (type(colouring), colouring.title, given)
+        if key not in self._spans:
+            self._spans[key] = numbers(scale_span(colouring, self.scene.colourings))
+        return self._spans[key]
 
     def _step(self, step: Step) -> Json:
         places = self.nodes.places([pin.row for pin in step.pins])
-        limit = _strip_limit(step)
         return {
             "caption": step.caption,
             "seconds": step.seconds,
@@ -165,8 +174,8 @@ class LookWriter:
                 for pin, place in zip(step.pins, places, strict=True)
                 if place >= 0
             ],
-            "readout": [_reading(reading, limit) for reading in step.readout],
-            "limit": limit,
+            "readout": [_reading(reading) for reading in step.readout],
+            "limit": _strip_limit(step),
         }
 
     def _arcs(self, arcs: Arcs | None) -> list[Json]:
@@ -214,19 +223,15 @@ def _strip_limit(step: Step) -> float:
     vectors = [
         *(arcs.vectors for arcs in (step.pulses, step.flow) if arcs is not None),
         *(pin.vector for pin in step.pins),
-        *(reading.vector for reading in step.readout if not reading.own_scale),
+        *(reading.vector for reading in step.readout),
     ]
     return largest_magnitude(vector for vector in vectors if vector is not None)
 
 
-def _reading(reading: Reading, shared_limit: float) -> Json:
+def _reading(reading: Reading) -> Json:
     vector = reading.vector
-    own = reading.own_scale and vector is not None
     return {
         "name": reading.name,
         "text": reading.text,
         "vector": None if vector is None else numbers(vector, 8),
-        "channels": reading.channels,
-        "ownScale": own,
-        "limit": largest_magnitude([vector]) if own and vector is not None else shared_limit,
     }

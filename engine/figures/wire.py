@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import json
+from math import isfinite
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 Json = dict[str, Any]
+_QUICKER_AS_TEXT = 40
 
 
 def encode(value: Json | None) -> str:
@@ -19,6 +21,8 @@ def encode(value: Json | None) -> str:
 def numbers(values: ArrayLike, digits: int = 4) -> list[float | None]:
     """Rounded to significant digits, with None for what is not finite."""
     exact = np.asarray(values, dtype=np.float64).ravel()
+    if len(exact) <= _QUICKER_AS_TEXT:
+        return [float(f"{one:.{digits}g}") if isfinite(one) else None for one in exact.tolist()]
     with np.errstate(all="ignore"):
         decimals = digits - 1 - np.floor(np.log10(np.abs(exact)))
         # Only whole powers of ten are exact, so it never multiplies by a tenth.

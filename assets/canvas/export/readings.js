@@ -1,7 +1,7 @@
 // A step's readout, painted: as many rows as the panel on the page shows without scrolling.
 
 import { css, heat } from "../colour.js";
-import { loudestChannels, scaleOf, summaryOf } from "../player/readout.js";
+import { loudestChannels, scaleOf } from "../player/readout.js";
 import { PaintedKey } from "./key.js";
 import { Pen } from "./lettering.js";
 
@@ -11,7 +11,7 @@ const STRIP_HEIGHT = 15;
 
 export function paintReadings(context, step, theme, { x, y, width, height }) {
   const inner = width - 2 * PADDING;
-  const rows = step.readout.map((reading) => readingRow(reading, theme, inner));
+  const rows = step.readout.map((reading) => readingRow(reading, step.limit, theme, inner));
   const scale = scaleOf(step, theme);
   const key = scale && new PaintedKey([{ titles: [], entries: [scale] }], theme, inner);
   const taken = () =>
@@ -34,12 +34,12 @@ export function paintReadings(context, step, theme, { x, y, width, height }) {
   }
 }
 
-function readingRow(reading, theme, width) {
+function readingRow(reading, limit, theme, width) {
   const [bold, faint] = [
     new Pen(theme, 600, 12.5, theme.ink),
     new Pen(theme, 400, 12.5, theme.muted),
   ];
-  const summary = faint.shortened(summaryOf(reading), width * 0.75);
+  const summary = faint.shortened(reading.text, width * 0.75);
   const name = bold.shortened(reading.name, width - faint.widthOf(summary) - 8);
   const channels = loudestChannels(reading.vector ?? []);
   const strip = channels.length ? STRIP_HEIGHT * theme.typeScale : 0;
@@ -50,7 +50,7 @@ function readingRow(reading, theme, width) {
       if (summary) faint.write(context, summary, left + width - faint.widthOf(summary), top);
       const cell = width / channels.length;
       channels.forEach((channel, place) => {
-        context.fillStyle = css(heat(theme, reading.vector[channel], reading.limit));
+        context.fillStyle = css(heat(theme, reading.vector[channel], limit));
         context.fillRect(left + place * cell, top + bold.lineHeight + 2, cell + 0.3, strip);
       });
     },

@@ -9,12 +9,12 @@ import { legendEntry } from "../panels/legend.js";
 const STRIP_PIXELS = 212;
 
 const sharesScale = ({ readout, pulses, flow, pins }) =>
-  [...readout, ...pulses, ...flow, ...pins].some((part) => part.vector && !part.ownScale);
+  [...readout, ...pulses, ...flow, ...pins].some((part) => part.vector);
 
 export const needsReadout = (step) => step.readout.length > 0 || sharesScale(step);
 
 export function readoutRows(step, theme) {
-  const rows = step.readout.map((reading) => readingRow(reading, theme));
+  const rows = step.readout.map((reading) => readingRow(reading, step.limit, theme));
   const scale = scaleOf(step, theme);
   return scale ? [...rows, box("scale", legendEntry(scale))] : rows;
 }
@@ -22,12 +22,7 @@ export function readoutRows(step, theme) {
 export const scaleOf = (step, theme) =>
   sharesScale(step) ? rampKey(theme.ramps.sign, [-step.limit, step.limit]) : null;
 
-export const summaryOf = ({ text, limit, ownScale }) =>
-  text || (ownScale ? `own scale, ±${formatNumber(limit, 3)}` : "");
-
-function readingRow(reading, theme) {
-  const { name, vector, channels, limit } = reading;
-  const resting = summaryOf(reading);
+function readingRow({ name, vector, text: resting }, limit, theme) {
   const value = span("value", resting);
   const head = box("head", element("span", { className: "name", title: name }, name), value);
   if (!vector?.length) return box("reading", head);
@@ -47,7 +42,7 @@ function readingRow(reading, theme) {
   const point = (cell) => {
     current = clamp(cell, 0, cells.length - 1);
     const channel = cells[current];
-    value.textContent = `${channels?.[channel] ?? `channel ${channel}`}: ${formatNumber(vector[channel])}`;
+    value.textContent = `channel ${channel}: ${formatNumber(vector[channel])}`;
   };
   strip.setAttribute("aria-label", `${name}, ${vector.length} values`);
   strip.onpointermove = strip.onpointerdown = (event) =>

@@ -24,10 +24,9 @@ _MOST_ROWS = 500
 
 
 def scores_view(board: Board) -> None:
-    picture, assessment = _answer(board)
+    picture, assessment = _answer(board, draws=True)
     if picture is None:
         return
-    _draw_forming(board, picture)
     explanation = picture.explanation
     parts = {part_title(picture.graph, part): part for part in parts_with_scores(explanation)}
     extras = [*["Walks"] * bool(explanation.walks), *["Fit"] * bool(explanation.fit)]
@@ -46,7 +45,7 @@ def scores_view(board: Board) -> None:
 
 
 def verdict_view(board: Board) -> None:
-    picture, assessment = _answer(board)
+    picture, assessment = _answer(board, draws=False)
     if picture is None:
         return
     if assessment is None or not assessment.trials:
@@ -68,29 +67,32 @@ def _draw_forming(board: Board, picture: Picture) -> None:
     (board.draw if picture.explanation.scored else board.draw_apart)(forming_scene(picture))
 
 
-def _answer(board: Board) -> tuple[Picture | None, Assessment | None]:
+def _answer(board: Board, draws: bool) -> tuple[Picture | None, Assessment | None]:
     """The question's controls and the verdict's badge; and both results, once they are there."""
     question, inquiry = current_question(board), board.inquiry
+    explainer = EXPLAINERS[question.method]
+    inquiry.attend_to([question])
+    # Asked first, so that a worker computes while the controls are laid out.
+    reason = explainer.refusal(board.applied.predictor)
+    job = None if reason else inquiry.explain(question)
     row = st.container(horizontal=True, gap="xsmall")
     with row:
         method_row(board, question)
     class_row(board, question)
-    explainer = EXPLAINERS[question.method]
-    inquiry.attend_to([question])
-    if reason := explainer.refusal(board.applied.predictor):
+    if job is None:
         raise UserError(reason)
     with st.container(border=True, gap="xsmall"):
-        explanation = board.outcome(
-            inquiry.explain(question), f"{explainer.title}…", GLANCE_SECONDS
-        )
+        explanation = board.outcome(job, f"{explainer.title}…", GLANCE_SECONDS)
         if explanation is None:
             return None, None
+        picture = board.picture(explanation)
+        if draws:
+            _draw_forming(board, picture)
         assessment = board.outcome(inquiry.check(explanation), "Checking it against chance…")
         if assessment is not None:
             st.markdown(f"{badge(assessment.verdict)} {plain(assessment.sentence)}")
             if assessment.caveat:
                 st.caption(f":material/warning: {plain(assessment.caveat)}")
-    picture = board.picture(explanation)
     with row:
         exports(board.applied, [(picture, assessment)])
     return picture, assessment
