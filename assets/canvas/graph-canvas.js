@@ -88,7 +88,7 @@ export class GraphCanvas {
   }
 
   update(host) {
-    const { data } = host;
+    const data = this.outbox.withGraph(host.data);
     const changed = (part) => data[part] !== this.received[part];
     if (changed("graph")) this.#graph = JSON.parse(data.graph);
     if (changed("look")) this.look = JSON.parse(data.look);

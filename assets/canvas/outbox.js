@@ -3,6 +3,8 @@
 
 /** A new message interrupts the script, so the one before gets this long to be acknowledged. */
 const PATIENCE_MS = 1200;
+/** Answers to older messages may still be on their way. */
+const MOST_CLAIMS = 3;
 const outboxes = new Map();
 
 /** A canvas finds its outbox again after a remount. */
@@ -20,6 +22,8 @@ class Outbox {
   #refusalSeen = 0;
   #host = null;
   #subject = null;
+  #graph = null;
+  #claimed = [];
 
   get events() {
     return this.actions.flatMap((action) => action.events);
@@ -30,6 +34,13 @@ class Outbox {
     this.actions.push({ revision: ++this.#revision, events });
     if (awaiting) this.#timer ??= setTimeout(() => this.#flush(), PATIENCE_MS);
     else this.#flush();
+  }
+
+  /** Each message says which graph is here, and the server then leaves that one out. */
+  withGraph(data) {
+    const id = data.settings.graphId;
+    this.#graph = data.graph ? { id, text: data.graph } : this.#claimed.find((one) => one.id === id);
+    return { ...data, graph: this.#graph.text };
   }
 
   /** Takes the server's latest word. Returns the events it has dealt with, and any new refusal. */
@@ -61,6 +72,10 @@ class Outbox {
     if (!this.#host || !this.actions.length) return;
     this.#sent = this.#revision;
     const { token } = this.#host.data.settings;
-    this.#host.setStateValue("outbox", { token, message: ++this.#messages, actions: this.actions });
+    const holds = this.#graph.id;
+    const others = this.#claimed.filter(({ id }) => id !== holds);
+    this.#claimed = [this.#graph, ...others].slice(0, MOST_CLAIMS);
+    const message = ++this.#messages;
+    this.#host.setStateValue("outbox", { token, message, holds, actions: this.actions });
   }
 }

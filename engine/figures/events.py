@@ -148,6 +148,11 @@ def _name(raw: object) -> str:
     return raw
 
 
+def graph_held(message: object) -> object:
+    """The id of the graph that the canvas keeps a copy of, by its own word."""
+    return message.get("holds") if isinstance(message, dict) else None
+
+
 @dataclass
 class Inbox:
     """The server's end of a canvas's queue.

@@ -3,13 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import count
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import StopException
 
-from engine.figures.events import Centre, Event, Expand, Find, Gesture, Inbox, Open, Redo, Undo
+from engine.figures.events import (
+    Centre,
+    Event,
+    Expand,
+    Find,
+    Gesture,
+    Inbox,
+    Open,
+    Redo,
+    Undo,
+    graph_held,
+)
 from engine.figures.excerpt import too_large
 from engine.figures.payload import scene_payload
 from engine.figures.scene import Scene, Selection
@@ -88,13 +99,22 @@ def graph_canvas(
     vicinity: Vicinity = st.session_state.setdefault(f"{key}/vicinity", Vicinity())
     handlers = _Handlers(scene.graph, vicinity, on_select, on_move, on_open, editor)
 
-    def receive() -> None:
-        inbox.deliver(st.session_state.get(key, {}).get("outbox"), handlers)
+    def message() -> object:
+        return st.session_state.get(key, {}).get("outbox")
 
+    def receive() -> None:
+        inbox.deliver(message(), handlers)
+
+    payload = scene_payload(scene, vicinity)
+    graph_id = str(hash(payload.graph))
+    # The graph is most of an answer, and a click seldom changes it.
+    if graph_held(message()) == graph_id:
+        payload = replace(payload, graph="")
     # A neighbourhood that was laid out by itself has no positions in the whole graph to change.
     placed = scene.graph.positions is not None or not too_large(scene.graph)
     settings = {
         "key": key,
+        "graphId": graph_id,
         "height": height,
         "token": inbox.token,
         "acknowledged": inbox.acknowledged,
@@ -109,11 +129,7 @@ def graph_canvas(
     }
     _component(
         key=key,
-        data={
-            **asdict(scene_payload(scene, vicinity)),
-            "assets": assets_address(),
-            "settings": settings,
-        },
+        data={**asdict(payload), "assets": assets_address(), "settings": settings},
         on_outbox_change=receive,
     )
     # A newer run can cut a callback short, and Streamlit does not call it again.

@@ -42,10 +42,17 @@ def page(name: str, title: str, *, default: bool = False) -> StreamlitPage:
             wait_for_models()
         if st.query_params and name in PAGES:
             follow_link(name)
-        import_module(f"pages.{name}").render()
+        _content(name)
 
     # No icon: Streamlit would fetch it from Google's servers, as the tab's favicon.
     return st.Page(render, title=title, url_path=name, default=default)
+
+
+@st.fragment
+def _content(name: str) -> None:
+    """As a fragment, a click redraws neither the menu nor the frame, which saves a third."""
+    unsaved_notice(current_desk())
+    import_module(f"pages.{name}").render()
 
 
 def run_page(chosen: StreamlitPage) -> None:
@@ -54,7 +61,6 @@ def run_page(chosen: StreamlitPage) -> None:
     st.html(_ASSETS / "app.css")
     st.html(_ASSETS / "plain-charts.css")
     require_sign_in()
-    unsaved_notice(current_desk())
     share_bar(chosen.url_path or "graph")
     chosen.run()
     # A first visit's training is still waiting for the workers' own import, and needs the cores.
