@@ -19,9 +19,7 @@ export function unfold(nodes, { width, height }) {
     x: x + 0.05 * Math.cos(place * GOLDEN_ANGLE),
     y: y + 0.05 * Math.sin(place * GOLDEN_ANGLE),
   }));
-  for (let round = 0; round < ROUNDS; round++) {
-    places.forEach((place, row) => relax(place, places, hops[row]));
-  }
+  relax(places, hops);
   const filled = fitted(lyingDown(places), width, height, WIDEST_STRETCH, WIDEST_EDGE_PIXELS);
   separate(filled, clamp(0.6 * Math.sqrt((width * height) / nodes.length), 10, 70));
   return filled;
@@ -54,19 +52,31 @@ function hopDistances(nodes) {
   return table.map((hops) => hops.map((count) => (count < 0 ? apart : count)));
 }
 
-/** One node's step of stress majorisation: to where its distances best match its hops. */
-function relax(place, places, hops) {
-  let [x, y, total] = [0, 0, 0];
-  for (let row = 0; row < places.length; row++) {
-    if (!hops[row]) continue;
-    const other = places[row];
-    const [across, up, weight] = [place.x - other.x, place.y - other.y, 1 / hops[row] ** 2];
+/** Stress majorisation: each node in turn goes to where its distances best match its hops. */
+function relax(places, table) {
+  const [xs, ys] = ["x", "y"].map((axis) => Float64Array.from(places, (place) => place[axis]));
+  const weights = Float64Array.from({ length: places.length + 2 }, (_, hops) => hops && hops ** -2);
+  for (let round = 0; round < ROUNDS; round++) {
+    table.forEach((hops, own) => relaxOne(own, hops, weights, xs, ys));
+  }
+  places.forEach((place, row) => Object.assign(place, { x: xs[row], y: ys[row] }));
+}
+
+// In typed arrays and with no destructuring, since a hub's field makes millions of turns here.
+function relaxOne(own, hops, weights, xs, ys) {
+  let x = 0;
+  let y = 0;
+  let total = 0;
+  for (let row = 0; row < xs.length; row++) {
+    const across = xs[own] - xs[row];
+    const up = ys[own] - ys[row];
+    const weight = weights[hops[row]];
     const stretch = hops[row] / (Math.sqrt(across * across + up * up) || 1);
-    x += weight * (other.x + across * stretch);
-    y += weight * (other.y + up * stretch);
+    x += weight * (xs[row] + across * stretch);
+    y += weight * (ys[row] + up * stretch);
     total += weight;
   }
-  if (total) Object.assign(place, { x: x / total, y: y / total });
+  if (total) [xs[own], ys[own]] = [x / total, y / total];
 }
 
 /** Turned so that the longest axis lies across the screen. */
@@ -103,7 +113,8 @@ function separate(places, room) {
 }
 
 function pushApart(one, other, room) {
-  const [across, up] = [one.x - other.x, one.y - other.y];
+  const across = one.x - other.x;
+  const up = one.y - other.y;
   const distance = Math.sqrt(across * across + up * up);
   if (distance >= room || !distance) return;
   const push = (room - distance) / distance / 2;

@@ -78,9 +78,16 @@ def test_a_method_that_cannot_work_says_why(opened):
 def test_changing_an_atom_leaves_the_graph_alone_until_it_is_kept(opened):
     desk, show, scenes = opened(quick_run(molecules(), "gin"))
     app = show("What if")
+
+    def run_unfolded():
+        app.session_state["explain/what-if/additions"] = True
+        app.run()
+
+    run_unfolded()
     boxes = {box.label: box for box in app.selectbox}
     boxes["Atom"].set_value("6")
-    boxes["Element"].set_value("N").run()
+    boxes["Element"].set_value("N")
+    run_unfolded()
     next(button for button in app.button if button.label == "Change").click().run()
     assert (scenes[-1].graph.display_names[6], desk.shown.display_names[6]) == ("N", "O")
     after = float(app.metric[0].value)

@@ -73,7 +73,12 @@ class _Panel:
         else:
             st.html(before_and_after_chart(objective.names, before, after))
         self._switches()
-        self._additions()
+        title = "Add a bond, or change an atom" if picture.graph.molecular else "Add an edge"
+        # Filled only when open: its long lists would double the browser's work for each click.
+        fold = st.expander(title, type="compact", key=f"{_KEY}/additions", on_change="rerun")
+        if fold.open:
+            with fold:
+                self._additions()
         if self.trying.refusal:
             st.warning(plain(self.trying.refusal))
         with st.container(horizontal=True, gap="xsmall"):
