@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 from streamlit.elements.lib.mutable_tab_container import TabContainer
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 Option = TypeVar("Option", bound=str)
 Number = TypeVar("Number", int, float)
@@ -103,6 +104,14 @@ def unusual_views(page: str) -> dict[str, str]:
     }
 
 
+def show_value(key: str, value: object) -> None:
+    """Make the widget that has this key show a value. Call it before the widget."""
+    # In a fragment's run the state is the browser's own, and to repeat it would cost three redraws.
+    run = get_script_run_ctx()
+    if not (run and run.fragment_ids_this_run) or st.session_state.get(key, ...) != value:
+        st.session_state[key] = value
+
+
 def _kept(key: str) -> Any:
     # Only a control takes up a wanted value, so a link can write nothing else into the session.
     if key in st.session_state.get(_WANTED, ()):
@@ -126,7 +135,7 @@ def _kept_number(key: str, low: Number, high: Number, usual: Number) -> Number:
 def _widget(key: str, offer: object, value: object, usual: object) -> dict[str, Any]:
     # The browser would hold on to a stale choice, so each offer has a widget of its own.
     widget = f"{key}/{offer}"
-    st.session_state[widget] = value
+    show_value(widget, value)
     _record(key, value, usual)
     return {"key": widget, "on_change": _keep, "args": (key, widget)}
 

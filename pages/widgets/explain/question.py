@@ -12,6 +12,7 @@ from engine.options import LARGEST_SEED
 from pages.widgets.explain.board import Board
 from pages.widgets.forms import option_widgets
 from pages.widgets.stage import member_picker
+from pages.widgets.switches import show_value
 from pages.widgets.text import plain
 
 FIRST_METHOD = "integrated-gradients"
@@ -102,5 +103,6 @@ def _choice(
 ) -> None:
     """A select box that always shows `value`, which the desk holds."""
     key = f"explain/{label}"
-    st.session_state[key], look["label_visibility"] = value, "collapsed"
+    show_value(key, value)
+    look["label_visibility"] = "collapsed"
     st.selectbox(label, options, key=key, on_change=lambda: choose(st.session_state[key]), **look)

@@ -24,6 +24,7 @@ from engine.training.predictor import Predictor
 from pages.widgets.explain.board import GLANCE_SECONDS, Board
 from pages.widgets.explain.question import FIRST_METHOD
 from pages.widgets.stage import member_picker
+from pages.widgets.switches import show_value
 from pages.widgets.text import plain
 
 _KEY = "explain/what-if"
@@ -142,7 +143,7 @@ class _Panel:
         self, field: str, label: str, options: Sequence[Any], name: Callable[[Any], str]
     ) -> None:
         key, chosen = f"{_KEY}/{field}", getattr(self.trying.changes, field)
-        st.session_state[key] = list(chosen)
+        show_value(key, list(chosen))
 
         def choose() -> None:
             changed: dict[str, Any] = {field: tuple(st.session_state[key])}
