@@ -22,7 +22,7 @@ def numbers(values: ArrayLike, digits: int = 4) -> list[float | None]:
     """Rounded to significant digits, with None for what is not finite."""
     exact = np.asarray(values, dtype=np.float64).ravel()
     if len(exact) <= _QUICKER_AS_TEXT:
-        return [float(f"{one:.{digits}g}") if isfinite(one) else None for one in exact.tolist()]
+        return [_rounded(one, digits) if isfinite(one) else None for one in exact.tolist()]
     with np.errstate(all="ignore"):
         decimals = digits - 1 - np.floor(np.log10(np.abs(exact)))
         # Only whole powers of ten are exact, so it never multiplies by a tenth.
@@ -32,6 +32,11 @@ def numbers(values: ArrayLike, digits: int = 4) -> list[float | None]:
     listed = np.where(np.isfinite(rounded), rounded, exact).astype(object)
     listed[~np.isfinite(exact)] = None
     return list(listed)
+
+
+def _rounded(value: float, digits: int) -> float:
+    rounded = float(f"{value:.{digits}g}")
+    return rounded if isfinite(rounded) else value
 
 
 def _plain(value: object) -> object:
