@@ -71,6 +71,20 @@ def start_server(browser, servers, tmp_path_factory):
     return start
 
 
+@pytest.fixture(scope="session")
+def _class_server(browser, tmp_path_factory):
+    with Server(None, tmp_path_factory.mktemp("class"), {}, ["--classroom"]) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def address(_class_server, servers):
+    """Of one `hopscope --classroom` for all modules. Each page that is opened is a new visitor."""
+    servers.append(_class_server)
+    yield _class_server.url
+    servers.remove(_class_server)
+
+
 @pytest.fixture
 def watch(servers):
     return Watch(servers)

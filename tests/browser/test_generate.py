@@ -9,18 +9,17 @@ from tests.browser.canvas_driver import Canvas
 TRAINING_MS = 180_000
 
 
-def test_train_cancel_watch_complete_and_edit(page, start_server):
+def test_train_cancel_watch_complete_and_edit(page, address):
     def click(role, name):
         page.get_by_role(role, name=name, exact=isinstance(name, str)).click()
 
-    address = f"{start_server().url}/generate"
-    page.goto(f"{address}?show.steps=5000")
+    page.goto(f"{address}/generate?show.steps=5000")
     expect(page.get_by_text("After 5 steps")).to_be_visible(timeout=TRAINING_MS)
     expect(page.locator(".st-key-generate-grid-real img")).to_have_count(8)
     click("button", "Cancel")
     expect(page.get_by_role("button", name="Train again")).to_be_visible()
 
-    page.goto(f"{address}?show.steps=30")
+    page.goto(f"{address}/generate?show.steps=30")
     expect(page.get_by_text("Clustering MMD")).to_be_visible(timeout=TRAINING_MS)
     card = page.locator(".st-key-generate-grid-made button:visible").nth(2)
     size = int(re.search(r"(\d+) node", card.inner_text())[1])

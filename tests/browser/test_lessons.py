@@ -2,7 +2,6 @@
 
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from engine.lessons.catalogue import lessons
@@ -18,11 +17,6 @@ _IS_READY = """(phase) => {
 }"""
 
 
-@pytest.fixture(scope="module")
-def server(start_server):
-    return start_server()
-
-
 def reach(page, index, phase):
     page.wait_for_function(_IS_READY, arg=f"{index}-{phase}", polling=30)
     assert page.get_by_test_id("stAlert").all_inner_texts() == [], page.url
@@ -33,9 +27,9 @@ def press(page, name):
     page.locator(".st-key-lesson").get_by_role("button", name=name).click()
 
 
-def test_every_step_of_every_lesson(server, open_page):
+def test_every_step_of_every_lesson(address, open_page):
     page = open_page(reduced_motion="reduce")
-    page.goto(f"{server.url}/lessons")
+    page.goto(f"{address}/lessons")
     expect(page.locator(".st-key-lesson-index img")).to_have_count(len(BUILT_IN))
     page.get_by_role("button", name=BUILT_IN[0].title).click()
     way_on = page.locator(".st-key-lesson-foot button[kind=primary]")
@@ -53,9 +47,9 @@ def test_every_step_of_every_lesson(server, open_page):
     expect(page.locator(".lesson-text.score")).to_have_count(len(BUILT_IN))
 
 
-def test_the_users_work_is_left_alone_until_they_keep_exploring(server, page):
-    address = f"{server.url}/lessons?lesson=messages&at=1"
-    page.goto(address)
+def test_the_users_work_is_left_alone_until_they_keep_exploring(address, page):
+    lesson = f"{address}/lessons?lesson=messages&at=1"
+    page.goto(lesson)
     press(page, "Skip the guess")
     reach(page, 0, "TRY")
     canvas = Canvas(page)
@@ -66,7 +60,7 @@ def test_the_users_work_is_left_alone_until_they_keep_exploring(server, page):
     go_to(page, "Graph")
     Canvas(page).wait_for(nodes=34)
 
-    page.goto(address)
+    page.goto(lesson)
     page.get_by_role("button", name="Present").click()
     press(page, "Skip the guess")
     press(page, "3 layers")

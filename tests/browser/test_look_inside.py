@@ -1,4 +1,4 @@
-"""The four pages that look inside a model, on one server, whose start is the slow part."""
+"""The four pages that look inside a model."""
 
 import re
 
@@ -8,11 +8,6 @@ from playwright.sync_api import expect
 from tests.browser.canvas_driver import Canvas
 from tests.browser.messages_page import MessagesPage
 from tests.browser.navigation import go_to
-
-
-@pytest.fixture(scope="module")
-def address(start_server):
-    return start_server().url
 
 
 def choose(page, name):
@@ -128,7 +123,6 @@ def test_a_click_on_an_eigenvalue_paints_its_vector_and_clicks_paint_a_signal(pa
 
 
 def test_one_click_trains_a_gat_whose_attention_plays_with_no_rerun(page, address):
-    """It comes last, since the others read the first visit's GCN."""
     sent = []
     page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
     page.goto(f"{address}/attention")

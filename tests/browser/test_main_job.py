@@ -13,13 +13,6 @@ def server(start_server, shared_data):
     return start_server(env={"HOPSCOPE_DATA": shared_data})
 
 
-def open_deep_link(page, server):
-    """For the first test, this is the first page that the server is asked for."""
-    page.goto(f"{server.url}/train")
-    expect(page.get_by_text("Test accuracy")).to_be_visible()
-    return GraphPage(page, server.url)
-
-
 def train(page):
     go_to(page, "Train")
     expect(page.get_by_text("Test accuracy")).to_be_visible()
@@ -56,7 +49,10 @@ def accuracy(sentence):
 
 
 def test_political_books_from_two_files(server, page, shared_files):
-    app = open_deep_link(page, server)
+    # The first page that the cold server is asked for is a deep link.
+    page.goto(f"{server.url}/train")
+    expect(page.get_by_text("Test accuracy")).to_be_visible()
+    app = GraphPage(page, server.url)
     app.start_from("File")
     for slot, name in enumerate(("political-books-edges.csv", "political-books-nodes.csv")):
         app.upload(name, (shared_files / name).read_bytes(), slot)
@@ -77,7 +73,7 @@ def test_political_books_from_two_files(server, page, shared_files):
 
 
 def test_cora_from_its_most_confident_error(server, page):
-    app = open_deep_link(page, server)
+    app = GraphPage(page, server.url)
     app.start_from("Data set")
     app.button("Cora").click()
     app.canvas.wait_for(nodes=2708)
@@ -96,7 +92,7 @@ def test_cora_from_its_most_confident_error(server, page):
 
 
 def test_mutag_molecule_by_molecule(server, page):
-    app = open_deep_link(page, server)
+    app = GraphPage(page, server.url)
     app.start_from("Data set")
     app.button("MUTAG").click()
     app.canvas.wait_for(lambda state: state.caption.startswith("Preview"))

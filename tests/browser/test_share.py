@@ -1,6 +1,5 @@
 """Links, opened by somebody else, and presentation mode."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.canvas_driver import Canvas
@@ -9,11 +8,6 @@ from tests.browser.navigation import go_to
 
 EDGES = "from,to\nAda,Bo\nBo,Cy\nCy,Ada\nCy,Di\nDi,Ed\nEd,Flo\nFlo,Di\n"
 NODES = "id,team\nAda,red\nBo,red\nCy,red\nDi,blue\nEd,blue\nFlo,blue\n"
-
-
-@pytest.fixture(scope="module")
-def server(start_server):
-    return start_server(env={"HOPSCOPE_CLASSROOM": 1})
 
 
 def arithmetic(page):
@@ -26,9 +20,9 @@ def open_share(page):
     page.get_by_role("button", name="Share").click()
 
 
-def test_a_link_shows_a_fresh_browser_the_same_numbers(server, open_page):
+def test_a_link_shows_a_fresh_browser_the_same_numbers(address, open_page):
     lecturer, student = open_page(), open_page()
-    lecturer.goto(f"{server.url}/messages?data=karate&model=gat&model.epochs=9&seed=7&node=19")
+    lecturer.goto(f"{address}/messages?data=karate&model=gat&model.epochs=9&seed=7&node=19")
     canvas = Canvas(lecturer)
     canvas.wait_for(selected=["19"])
     canvas.search("8")
@@ -39,13 +33,13 @@ def test_a_link_shows_a_fresh_browser_the_same_numbers(server, open_page):
     open_share(lecturer)
     field = lecturer.get_by_role("textbox", name="Link")
     expect(field).to_have_value(
-        f"{server.url}/messages?data=karate&model=gat&model.epochs=9&task=node&seed=7&node=8"
+        f"{address}/messages?data=karate&model=gat&model.epochs=9&task=node&seed=7&node=8"
         f"&step={step + 1}"
     )
     student.goto(field.input_value())
     Canvas(student).wait_for(selected=["8"], step=step, playing=False)
     assert arithmetic(student) == arithmetic(lecturer)
-    expect(student).to_have_url(f"{server.url}/messages")
+    expect(student).to_have_url(f"{address}/messages")
 
     lecturer.get_by_role("radio", name="Show the code").click()
     expect(lecturer.get_by_test_id("stCode")).to_contain_text("seed=7")
@@ -60,9 +54,9 @@ def test_a_link_shows_a_fresh_browser_the_same_numbers(server, open_page):
     expect(student.get_by_role("radio", name="Matrix")).to_be_visible()
 
 
-def test_a_link_to_own_data_opens_a_copy(server, open_page):
+def test_a_link_to_own_data_opens_a_copy(address, open_page):
     lecturer, student = open_page(), open_page()
-    app = GraphPage(lecturer, server.url)
+    app = GraphPage(lecturer, address)
     app.start_from("File")
     app.upload("friends.csv", EDGES)
     app.canvas.wait_for(nodes=6)
@@ -81,8 +75,8 @@ def test_a_link_to_own_data_opens_a_copy(server, open_page):
     assert arithmetic(student) == shown
 
 
-def test_a_bad_link_says_why_and_leads_on(server, page):
-    page.goto(f"{server.url}/train?data=karate&model=gcn&model.depth=9999")
+def test_a_bad_link_says_why_and_leads_on(address, page):
+    page.goto(f"{address}/train?data=karate&model=gcn&model.depth=9999")
     expect(page.get_by_text("depth must be a whole number from 1 to 32")).to_be_visible()
     page.get_by_role("button", name="Go on without the link").click()
     Canvas(page).wait_for(nodes=34)
