@@ -218,7 +218,11 @@ def _explanation(method: str, device: str) -> tuple[float, ...]:
 def _large_graph() -> Graph:
     rng = np.random.default_rng(0)
     names = tuple(map(str, range(LARGE_FEATURES)))
-    values = sparse.csr_array(rng.standard_normal((LARGE_NODES, LARGE_FEATURES), np.float32))
+    # Put together directly: a conversion would take more memory than what is being measured.
+    cells = LARGE_NODES * LARGE_FEATURES
+    places = np.tile(np.arange(LARGE_FEATURES, dtype=np.int32), LARGE_NODES)
+    starts = np.arange(0, cells + 1, LARGE_FEATURES, dtype=np.int32)
+    values = sparse.csr_array((rng.standard_normal(cells, np.float32), places, starts))
     codes = rng.integers(LARGE_CLASSES, size=LARGE_NODES)
     columns = (Vectors("x", values, names), Categories("y", codes, names[:LARGE_CLASSES]))
     pairs = rng.integers(LARGE_NODES, size=(LARGE_EDGES, 2))

@@ -163,7 +163,10 @@ def _fit_column(column: Column, rows: Ints, normalise_rows: bool) -> ColumnEncod
 def side_by_side(blocks: Sequence[sparse.csr_array], row_count: int) -> sparse.csr_array:
     if not blocks:
         return sparse.csr_array((row_count, 0), dtype=np.float32)
-    return sparse.csr_array(sparse.hstack(blocks, format="csr", dtype=np.float32))
+    joined = (
+        blocks[0] if len(blocks) == 1 else sparse.hstack(blocks, format="csr", dtype=np.float32)
+    )
+    return sparse.csr_array(joined, dtype=np.float32)
 
 
 def positions_in(known: Sequence[str], wanted: Iterable[str | None]) -> Ints:

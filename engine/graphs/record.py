@@ -160,9 +160,13 @@ class Graph:
 
     @cached_property
     def arcs(self) -> tuple[Ints, Ints]:
+        return self.list_arcs()
+
+    def list_arcs(self) -> tuple[Ints, Ints]:
         """The directions in which messages travel, shape (2, arcs), and each one's edge row.
 
         The stored edges come first, in order; the reverses of undirected ones follow.
+        `arcs` keeps them, in twice the memory of the edges.
         """
         rows = np.arange(self.edge_count)
         if self.directed:

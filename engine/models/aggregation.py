@@ -1,6 +1,6 @@
 """The order-invariant reductions that layers and readouts choose from."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import torch
 from torch import Tensor
@@ -26,11 +26,34 @@ def aggregation_symbol(aggregation: Aggregation) -> str:
 
 def read_out(states: Tensor, graph: GraphTensors, readout: Readout) -> Tensor:
     """One vector for each graph of the batch."""
+    if readout == "sum" and states.requires_grad:
+        return _SumByGraph.apply(states, graph)
     return scatter(states, graph.member, dim=0, dim_size=graph.graph_count, reduce=readout)
 
 
+class _SumByGraph(torch.autograd.Function):
+    """`scatter` goes number by number, which takes an eighth of a step on molecules."""
+
+    @staticmethod
+    def forward(ctx: Any, states: Tensor, graph: GraphTensors) -> Tensor:
+        ctx.member = graph.member
+        return graph.derive(_membership) @ states
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:
+        return gradient.contiguous().index_select(0, ctx.member), None
+
+
+def _membership(graph: GraphTensors) -> SparseMatrix:
+    nodes = torch.arange(graph.node_count, device=graph.device)
+    shape = (graph.graph_count, graph.node_count)
+    return SparseMatrix.from_entries(
+        graph.member, nodes, torch.ones_like(graph.outside_degree), shape
+    )
+
+
 def _summing_matrix(graph: GraphTensors) -> SparseMatrix:
-    return SparseMatrix(graph.pattern, torch.ones_like(graph.edge_weight))
+    return SparseMatrix(graph.pattern, torch.ones_like(graph.edge_weight), graph.is_two_way)
 
 
 def _averaging_matrix(graph: GraphTensors) -> SparseMatrix:

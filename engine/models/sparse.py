@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from math import ceil
 from typing import Any
 
 import torch
@@ -20,6 +21,7 @@ _PIECE_NUMBERS = 2**17
 # Up to these sizes the calls cost more than the arithmetic, so torch's own backward passes win.
 _FEW_CELLS = 2**14
 _FEW_ENTRIES = 2**12
+_COPIED_UP_TO = 2**20
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,13 +68,23 @@ class Pattern:
 
     def multiply(self, values: Tensor, dense: Tensor) -> Tensor:
         # On a CPU, embedding_bag is several times faster than torch.sparse.mm.
-        return functional.embedding_bag(
-            self.columns,
+        columns, offsets = self._bags
+        return torch.embedding_bag(
             dense.contiguous(),
-            self.offsets,
-            mode="sum",
+            columns,
+            offsets,
             per_sample_weights=values,
             include_last_offset=True,
+        )[0]
+
+    @cached_property
+    def _bags(self) -> tuple[Tensor, Tensor]:
+        """32-bit indices are a third faster on many short rows, as attention heads make."""
+        is_worth_it = _FEW_CELLS < len(self.columns) < _COPIED_UP_TO
+        return (
+            (self.columns.int(), self.offsets.int())
+            if is_worth_it
+            else (self.columns, self.offsets)
         )
 
     def dot_products(self, left: Tensor, right: Tensor) -> Tensor:
@@ -102,7 +114,7 @@ class _Product(torch.autograd.Function):
         if ctx.needs_input_grad[1]:
             for_values = pattern.dot_products(gradient, dense)
         if ctx.needs_input_grad[2]:
-            for_dense = pattern.transposed[0].multiply(ctx.matrix.values_by_column, gradient)
+            for_dense = ctx.matrix.transpose_times(gradient)
         return None, for_values, for_dense
 
 
@@ -112,6 +124,8 @@ class SparseMatrix:
 
     pattern: Pattern
     values: Tensor
+    is_symmetric: bool = False
+    """True only where that is known, which spares a backward pass the transpose."""
 
     @classmethod
     def from_entries(
@@ -141,9 +155,14 @@ class SparseMatrix:
         blank = self.values.new_zeros(height * width)
         return blank.scatter_add_(0, self.pattern.cells, self.values).view(height, width)
 
-    @cached_property
-    def values_by_column(self) -> Tensor:
+    def transpose_times(self, dense: Tensor) -> Tensor:
         """For backward passes, so with no gradient."""
+        if self.is_symmetric:
+            return self.pattern.multiply(self.values.detach(), dense)
+        return self.pattern.transposed[0].multiply(self._values_by_column, dense)
+
+    @cached_property
+    def _values_by_column(self) -> Tensor:
         return self.values.detach().index_select(0, self.pattern.transposed[1])
 
     @cached_property
@@ -245,8 +264,8 @@ def drop(values: Tensor, rate: float, training: bool) -> Tensor:
         return values
     count = values.numel()
     draws = values.new_empty(-(-count // 4), dtype=torch.int64).random_(-(2**63), None)
-    uniform = draws.view(torch.int16)[:count].view(values.shape).to(values.dtype)
-    kept = uniform.ge_((rate - 0.5) * 2**16).div_(1 - rate)
+    uniform, least = draws.view(torch.int16)[:count].view(values.shape), ceil((rate - 0.5) * 2**16)
+    kept = torch.ge(uniform, least, out=values.new_empty(values.shape)).div_(1 - rate)
     return values * kept if values.requires_grad else kept.mul_(values)
 
 

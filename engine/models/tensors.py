@@ -92,7 +92,7 @@ class GraphTensors:
     """Whether layers must run through PyG's `propagate`, where hooks can see them."""
     loop_free: bool = False
     """True only where no arc can be a self-loop, which spares a GPU the wait to find out."""
-    _derived: dict[Callable[..., Any], Any] = field(default_factory=dict, init=False, repr=False)
+    _derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def node_count(self) -> int:
@@ -112,6 +112,15 @@ class GraphTensors:
             self._derived[compute] = compute(self)
         return self._derived[compute]
 
+    def known_two_way(self, is_so: bool) -> GraphTensors:
+        """Note that each arc has a reverse of equal weight. A changed copy forgets it."""
+        self._derived[_is_two_way] = is_so
+        return self
+
+    @property
+    def is_two_way(self) -> bool:
+        return self.derive(_is_two_way)
+
     def scaled_by(self, scale: Tensor, plain: bool) -> GraphTensors:
         """With this message scale. The fast path's matrices are built once for all scales."""
         scaled = replace(self, message_scale=scale, plain=plain)
@@ -126,15 +135,15 @@ class GraphTensors:
         self, weigh: Callable[[GraphTensors], SparseMatrix], looped: bool = False
     ) -> SparseMatrix:
         """The `adjacency` that `weigh` gives, with or without self-loops, times any scale."""
-        wiring = self.unscaled.looped if looped else self.unscaled
-        matrix = wiring.derive(weigh)
-        if self.message_scale is None:
-            return matrix
-        if weigh not in self._derived:
-            self._derived[weigh] = SparseMatrix(
-                matrix.pattern, matrix.values * self.scale_on(wiring)
-            )
-        return self._derived[weigh]
+        key = (weigh, looped)
+        if key not in self._derived and self.message_scale is None:
+            # The looped graph is not kept, since it takes three times the matrix's memory.
+            self._derived[key] = weigh(self._with_loops() if looped else self)
+        elif key not in self._derived:
+            wiring = self.unscaled.looped if looped else self.unscaled
+            matrix = wiring.derive(weigh)
+            self._derived[key] = SparseMatrix(matrix.pattern, matrix.values * self.scale_on(wiring))
+        return self._derived[key]
 
     def scale_on(self, wiring: GraphTensors) -> Tensor:
         """The message scale for each entry of `wiring.pattern`. Added arcs keep their strength."""
@@ -168,12 +177,7 @@ class GraphTensors:
     @cached_property
     def looped(self) -> GraphTensors:
         """With a self-loop of weight 1 at each node that has none."""
-        if self.loop_free:
-            return self.with_arcs(torch.arange(self.node_count, device=self.device).expand(2, -1))
-        source, target = self.edge_index
-        lacks_loop = torch.ones(self.node_count, dtype=torch.bool, device=self.device)
-        lacks_loop[source[source == target]] = False
-        return self.with_arcs(lacks_loop.nonzero().t().expand(2, -1))
+        return self._with_loops()
 
     @cached_property
     def with_master(self) -> GraphTensors:
@@ -234,7 +238,7 @@ class GraphTensors:
         kept = self.take_arcs(arcs)
         # Only the chosen slots are written or read, so a small part of a large graph costs little.
         slot = torch.empty_like(self.node_rows)
-        slot[nodes] = torch.arange(len(nodes), device=self.device)
+        slot.scatter_(0, nodes, torch.arange(len(nodes), device=self.device))
         incidence = self.incidence
         if incidence is not None:
             members, hyperedges = incidence[:, self._among(nodes)[incidence[0]]]
@@ -244,7 +248,7 @@ class GraphTensors:
             node_rows=self.node_rows.index_select(0, nodes),
             member=self.member.index_select(0, nodes),
             outside_degree=self.outside_degree.index_select(0, nodes),
-            edge_index=slot.take(kept.edge_index),
+            edge_index=slot.index_select(0, kept.edge_index.flatten()).view_as(kept.edge_index),
             incidence=incidence,
         )
 
@@ -265,8 +269,20 @@ class GraphTensors:
             hops[rim] = hop + 1
         return hops
 
+    def _with_loops(self) -> GraphTensors:
+        nodes = torch.arange(self.node_count, device=self.device)
+        if not self.loop_free:
+            source, target = self.edge_index
+            nodes = nodes[~self._among(source[source == target])]
+        return self.with_arcs(nodes.expand(2, -1)).known_two_way(self.is_two_way)
+
     def _among(self, nodes: Tensor) -> Tensor:
         return torch.zeros_like(self.node_rows, dtype=torch.bool).index_fill_(0, nodes, True)
+
+
+def _is_two_way(_graph: GraphTensors) -> bool:
+    """Unless `known_two_way` has said so."""
+    return False
 
 
 def _without_scale(graph: GraphTensors) -> GraphTensors:

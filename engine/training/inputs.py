@@ -88,7 +88,10 @@ def _features(matrix: sparse.csr_array, device: torch.device) -> Features:
 
 
 def _structure(graph: Graph, encoding: Encoding, device: torch.device) -> GraphTensors:
-    arcs, edge_rows = graph.arcs
+    arcs, edge_rows = graph.list_arcs()
+    types = to_tensor(np.array(-1), device).expand(len(edge_rows))
+    if encoding.relations:
+        types = to_tensor(encoding.edge_relations(graph)[edge_rows], device)
     member = graph.members.of_node if graph.members else np.zeros(graph.node_count, dtype=int)
     tensors = GraphTensors(
         node_rows=torch.arange(graph.node_count, device=device),
@@ -98,7 +101,7 @@ def _structure(graph: Graph, encoding: Encoding, device: torch.device) -> GraphT
         edge_index=to_tensor(arcs, device),
         edge_rows=to_tensor(edge_rows, device),
         edge_weight=to_tensor(encoding.edge_weights(graph)[edge_rows], device),
-        edge_type=to_tensor(encoding.edge_relations(graph)[edge_rows], device),
+        edge_type=types,
         edge_features=to_tensor(encoding.edge_features(graph)[edge_rows].toarray(), device),
         directed=graph.directed,
         loop_free=bool((graph.edges[0] != graph.edges[1]).all()),
@@ -115,4 +118,4 @@ def _structure(graph: Graph, encoding: Encoding, device: torch.device) -> GraphT
         holders = to_tensor(outer_rows(graph, graph.inner), device)
         by_holder = replace(inner.graph, member=holders, graph_count=graph.node_count)
         tensors = replace(tensors, inner=(inner.features, by_holder))
-    return tensors
+    return tensors.known_two_way(not graph.directed)

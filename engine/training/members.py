@@ -32,4 +32,5 @@ class Members:
         nodes, owners = spans(self._node_offsets, rows, node_count)
         arcs = graph.arcs_in.order.index_select(0, spans(self._arc_offsets, rows, arc_count)[0])
         batch = replace(graph.take(nodes, arcs), member=owners, graph_count=len(rows))
+        batch.known_two_way(graph.is_two_way)
         return Inputs(take_rows(self._inputs.features, nodes, entry_count), batch), rows

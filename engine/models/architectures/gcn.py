@@ -1,6 +1,6 @@
 """Graph convolutional network (Kipf and Welling, 2017)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from torch import Tensor, nn
 from torch_geometric.nn import GCNConv
@@ -54,7 +54,7 @@ class GCNLayer(Layer):
 
 
 def _normalised(looped: GraphTensors) -> SparseMatrix:
-    return looped.adjacency(looped.normalised_weight)
+    return replace(looped.adjacency(looped.normalised_weight), is_symmetric=looped.is_two_way)
 
 
 def _build(options: GCNOptions, sizes: Sizes) -> nn.Module:
