@@ -1,4 +1,4 @@
-"""Loads a large CSV, trains on it with sampling and explains a node, through the command line."""
+"""Loads a large CSV, trains on it with sampling and explains a node, by commands and in the app."""
 
 import json
 import os
@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from benchmarks.large_in_app import waits_in_app
 from benchmarks.page import table
 
 NODES, EDGES_A_NODE = 1_000_000, 10
@@ -55,7 +56,14 @@ def run_command(folder: Path, line: str) -> Cost:
     return Cost(time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9, answer)
 
 
-def measure(nodes: int) -> dict[str, Cost]:
+@dataclass(frozen=True)
+class Costs:
+    commands: dict[str, Cost]
+    waits_in_app: dict[str, float]
+    gigabytes_in_app: float
+
+
+def measure(nodes: int) -> Costs:
     files = "edges.csv --nodes nodes.csv --undirected"
     lines = {
         "Load": f"inspect {files}",
@@ -64,11 +72,18 @@ def measure(nodes: int) -> dict[str, Cost]:
     }
     with tempfile.TemporaryDirectory() as folder:
         write_graph(Path(folder), nodes)
-        return {step: run_command(Path(folder), line) for step, line in lines.items()}
+        commands = {step: run_command(Path(folder), line) for step, line in lines.items()}
+        return Costs(commands, *waits_in_app(Path(folder) / "run.hopscope"))
 
 
 def section() -> str:
-    tenth, whole = measure(NODES // 10), measure(NODES)
+    sizes = measure(NODES // 10), measure(NODES)
+    tenth, whole = (size.commands for size in sizes)
+    in_app = [
+        (step, *(f"{size.waits_in_app[step]:.1f} s" for size in sizes))
+        for step in sizes[0].waits_in_app
+    ]
+    in_app.append(("Peak memory", *(f"{size.gigabytes_in_app:.1f} GB" for size in sizes)))
     rows = [
         (
             step,
@@ -92,5 +107,8 @@ def section() -> str:
             f"The peak is {peak:.1f} GB, against a target of {_TARGET_GB} GB. Test accuracy at "
             f"full size is {trained['test']['accuracy']:.1%}, and "
             f"{trained['baselines'][0]['test']['accuracy']:.1%} from features alone.",
+            "The saved run is then opened in the app, in Chromium with reduced motion. Memory is "
+            "that of the server and its workers together, read twice a second.",
+            table(("In the app", "A tenth of the size", "Full size"), in_app),
         ]
     )

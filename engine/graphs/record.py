@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from enum import IntEnum
 from functools import cached_property
 from typing import Any, Literal
@@ -117,6 +117,10 @@ class Graph:
         for parts, count in ((per_node, self.node_count), (per_edge, self.edge_count)):
             if any(part is not None and len(part) != count for part in parts):
                 raise ValueError("a column's length differs from the number of nodes or edges")
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker is sent the fields alone: what is cached can take three times their room."""
+        return {one.name: getattr(self, one.name) for one in fields(self)}
 
     @classmethod
     def build(

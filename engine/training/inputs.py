@@ -49,6 +49,23 @@ class Inputs:
         nodes = to_tensor(np.flatnonzero(present), device)
         return cls.encode_edges(graph, edges, encoding, device).take(nodes)
 
+    @classmethod
+    def encode_round(
+        cls, graph: Graph, nodes: Ints, reach: int, encoding: Encoding, device: torch.device
+    ) -> Inputs:
+        """A part of the graph in which all within reach of these nodes has all of its edges."""
+        near = np.zeros(graph.node_count, dtype=bool)
+        near[nodes] = True
+        source, target = graph.edges
+        for _ in range(reach + 1):
+            edges = np.flatnonzero(near[source] | near[target])
+            near[graph.edges[:, edges]] = True
+        rows = np.flatnonzero(near)
+        part = cls.encode(graph.take_edges(edges).take_nodes(rows), encoding, device)
+        node_rows, edge_rows = (to_tensor(one, device) for one in (rows, edges))
+        whole = replace(part.graph, node_rows=node_rows, edge_rows=edge_rows[part.graph.edge_rows])
+        return replace(part, graph=whole)
+
     def take(self, nodes: Tensor) -> Inputs:
         """The subgraph that these nodes induce, as if the rest did not exist."""
         return Inputs(take_rows(self.features, nodes), self.graph.take(nodes))

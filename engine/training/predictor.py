@@ -28,6 +28,8 @@ from engine.training.target import Target
 from engine.training.task import TASKS, embed
 from engine.training.unsupervised import EmbeddingNetwork
 
+WHOLE_UP_TO_EDGES = 1_000_000
+
 
 @dataclass(frozen=True, eq=False)
 class ReceptiveField:
@@ -134,8 +136,9 @@ class Predictor:
     @within_memory()
     def field_round(self, holder: Graph, nodes: Ints) -> ReceptiveField:
         """The receptive field of these nodes of `holder`: this graph, or one member of it."""
-        inputs = self._inputs if holder is self.graph else self._encode(holder)
-        graph, anchors = inputs.graph, to_tensor(nodes, self.device)
+        inputs = self._inputs_round(holder, nodes)
+        graph = inputs.graph
+        anchors = torch.searchsorted(graph.node_rows, to_tensor(nodes, self.device))
         if self.reach is None:
             return ReceptiveField(holder, inputs, anchors, graph.hops_to(anchors, graph.node_count))
         hops = graph.hops_to(anchors, self.reach)
@@ -147,6 +150,15 @@ class Predictor:
         arcs = arcs[(hops[target] < self.reach) | (source == target)]
         local = Inputs(take_rows(inputs.features, inside), graph.cut(inside, arcs))
         return ReceptiveField(holder, local, torch.searchsorted(inside, anchors), hops[inside])
+
+    def _inputs_round(self, holder: Graph, nodes: Ints) -> Inputs:
+        """Encoding all of a large graph takes gigabytes, which one prediction has no need of."""
+        if holder is not self.graph:
+            return self._encode(holder)
+        is_plain = self.task.item == "node" and not (holder.hyperedges or holder.inner)
+        if is_plain and self.reach is not None and holder.edge_count > WHOLE_UP_TO_EDGES:
+            return Inputs.encode_round(holder, nodes, self.reach, self.run.encoding, self.device)
+        return self._inputs
 
     @cached_property
     def _inputs(self) -> Inputs:

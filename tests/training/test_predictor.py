@@ -127,3 +127,23 @@ def test_a_model_applies_to_a_new_graph_or_says_why_not():
         transfer(run, replace(other, node_table=Table()))
     with pytest.raises(UserError, match="knows nothing of another"):
         transfer(quick_run(BLOCKS, "deepwalk", epochs=1), Graph.build("new", "ab", [(0, 1)]))
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("model", ["gcn", "gat", "cheb"])
+def test_a_large_graph_is_encoded_round_the_target_alone_to_the_same_effect(
+    model, directed, monkeypatch
+):
+    graph = random_graph(3, nodes=60, edges=70, directed=directed, weighted=True)
+    run = quick_run(graph, model, derived_features="degree")
+    questions = [Question(Target(node), "occlusion") for node in graph.node_ids[::6]]
+    expected = [explain(Predictor(run), question) for question in questions]
+    monkeypatch.setattr("engine.training.predictor.WHOLE_UP_TO_EDGES", 0)
+    monkeypatch.setattr(Predictor, "_inputs", None)
+    predictor = Predictor(run)
+    for row, target in targets(graph, "node").items():
+        np.testing.assert_allclose(predictor.predict(target), run.predictions[row], atol=1e-5)
+    for question, whole in zip(questions, expected, strict=True):
+        local = explain(predictor, question)
+        assert (local.edge_ends, local.node_ids) == (whole.edge_ends, whole.node_ids)
+        np.testing.assert_allclose(local.edge_scores, whole.edge_scores, atol=1e-5)

@@ -49,10 +49,9 @@ class Field:
 
     def _inward_edges(self, near: int, far: int) -> EdgeStyle:
         """The edges on shortest paths from `far` hops away. Those beyond `near` hops glow."""
-        (source, target), rows = self._subject.graph.arcs
-        hops = self.hops
+        field, hops = self._subject.local.field.inputs.graph, self.hops
+        (source, target), rows = field.node_rows[field.edge_index].numpy(), field.edge_rows.numpy()
         inward = (hops[target] >= 0) & (hops[source] == hops[target] + 1) & (hops[source] <= far)
-        inward &= np.isin(rows, self._subject.local.field.inputs.graph.edge_rows.numpy())
         return EdgeStyle(rows=rows[inward], glow=(hops[source[inward]] > near) * 1.0, width=1.8)
 
 
