@@ -1,11 +1,7 @@
-"""A class on one server: many browsers at once, each with a seed of its own.
-
-python -m benchmarks.classroom [STUDENTS]
-"""
+"""A class on one server: many browsers at once, each with a seed of its own."""
 
 import asyncio
 import random
-import sys
 import tempfile
 import time
 from collections.abc import Sequence
@@ -18,7 +14,7 @@ import numpy as np
 import psutil
 from playwright.async_api import Browser, async_playwright
 
-from benchmarks.page import machine, table
+from benchmarks.page import table
 from benchmarks.socket_visitor import new_visitor
 from benchmarks.student import STEP, THINKING_SECONDS, TRAINED, Click, Student
 from engine.training.run import Run
@@ -185,10 +181,5 @@ def _report(lesson: _Lesson, answers: list[float], errors: list[str], same: int)
             f"{_BRISK_SECONDS[0]} to {_BRISK_SECONDS[1]} s, in a median of "
             f"{np.median(answers):.2f} s, and 95% of their {len(answers)} requests within "
             f"{np.percentile(answers, 95):.2f} s. A progress bar counts as an answer.",
-            f"`python -m benchmarks.classroom`, on {machine()}.",
         ]
     )
-
-
-if __name__ == "__main__":
-    print(section(*map(int, sys.argv[1:])))

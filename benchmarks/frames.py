@@ -1,7 +1,7 @@
-"""Frames a second on the canvas, in Chromium: `python -m benchmarks.frames`."""
+"""Frames a second on the canvas, in Chromium."""
 
 import tempfile
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
@@ -86,8 +86,3 @@ def _open(page: Page, address: str) -> Canvas:
 
 def _rate(canvas: Canvas, act: str, seconds: float) -> float:
     return float(canvas.root.evaluate(_COUNT_FRAMES, [seconds, act]))
-
-
-if __name__ == "__main__":
-    for name, rate in asdict(frame_rates()).items():
-        print(f"{name.replace('_', ' ')}: {rate:.0f} frames a second")

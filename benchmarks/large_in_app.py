@@ -1,5 +1,6 @@
 """A large graph's run in the app: how long each step keeps a user waiting, and the memory."""
 
+import re
 import threading
 import time
 from collections.abc import Iterator
@@ -49,7 +50,7 @@ def _steps(page: Page, url: str) -> Iterator[str]:
     page.locator(".hopscope-arithmetic .answer").first.wait_for()
     yield "Open Messages"
     canvas.search("n8")
-    page.locator(".left.names", has_text="n8").wait_for()
+    page.locator(".left.names", has_text=re.compile("n8$")).wait_for()
     yield "Another node's arithmetic"
     go_to(page, "Explain")
     canvas.wait_for(lambda state: state.caption.startswith("Why "))

@@ -1,21 +1,23 @@
 """How long the app keeps a user waiting, in Chromium."""
 
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
+from urllib.request import ProxyHandler, build_opener
 
 import numpy as np
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks.frames import frame_rates
-from benchmarks.page import table
+from benchmarks.page import met, table
 from tests.browser.canvas_driver import Canvas
 from tests.browser.chromium import launch_options
 from tests.browser.server import Server
 
-COLD_STARTS, CLICKS = 3, 15
+COLD_STARTS, CLICKS = 5, 25
 _CORA = "data=cora&model=gcn"
 _CORA_NODES = 2708
 _REST_MS, _PATIENCE_MS = 700, 30_000
@@ -49,24 +51,42 @@ _ARITHMETIC = (
 
 
 @contextmanager
-def _fresh_app(browser: Browser) -> Iterator[tuple[Page, str]]:
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Server("app.py", Path(folder), {}) as server,
-        browser.new_context(viewport={"width": 1366, "height": 768}) as context,
-    ):
+def _fresh_app(browser: Browser, script: str | None = None) -> Iterator[tuple[Page, str, float]]:
+    """Also gives the milliseconds until the server was ready, when it would open a browser."""
+    with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
         context.set_default_timeout(_PATIENCE_MS)
-        yield context.new_page(), server.url
+        page = context.new_page()
+        page.wait_for_timeout(_REST_MS)
+        began = time.perf_counter()
+        with tempfile.TemporaryDirectory() as folder, Server(script, Path(folder), {}) as server:
+            build_opener(ProxyHandler({})).open(f"{server.url}/_stcore/health").close()
+            yield page, server.url, 1000 * (time.perf_counter() - began)
+
+
+def _until_it_says(page: Page, text: str) -> float:
+    says = "text => document.body?.textContent.includes(text) && performance.now()"
+    return page.wait_for_function(says, arg=text).json_value()
 
 
 def cold_start(browser: Browser) -> list[float]:
-    """Milliseconds from opening the page to the drawn graph, and to its trained model."""
-    with _fresh_app(browser) as (page, url):
+    """Milliseconds until the server is ready; and from then to menu, graph and trained model."""
+    with _fresh_app(browser) as (page, url, ready):
         page.goto(url, wait_until="commit")
+        menu = _until_it_says(page, "Look inside")
         root = page.locator(".hopscope-canvas").element_handle()
         drawn = "root => root.probe?.state()?.nodes && performance.now()"
-        trained = "() => document.body.textContent.includes('GCN, trained') && performance.now()"
-        return [page.wait_for_function(one, arg=root).json_value() for one in (drawn, trained)]
+        graph = page.wait_for_function(drawn, arg=root).json_value()
+        return [ready, menu, graph, _until_it_says(page, "GCN, trained")]
+
+
+def one_word_app(browser: Browser) -> float:
+    """The milliseconds that Streamlit itself takes to paint."""
+    with tempfile.TemporaryDirectory() as folder:
+        script = Path(folder) / "word.py"
+        script.write_text("import streamlit\nstreamlit.text('painted')\n")
+        with _fresh_app(browser, str(script)) as (page, url, _):
+            page.goto(url, wait_until="commit")
+            return _until_it_says(page, "painted")
 
 
 def clicks(page: Page, nodes: list[str], *readings: str) -> list[float]:
@@ -101,10 +121,13 @@ def section() -> str:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(**launch_options())
         starts = [cold_start(browser) for _ in range(COLD_STARTS)]
-        with _fresh_app(browser) as (page, url):
-            waits = [*map(median, zip(*starts, strict=True)), *on_cora(page, url)]
+        floor = median(one_word_app(browser) for _ in range(COLD_STARTS))
+        ready, *waits = map(median, zip(*starts, strict=True))
+        with _fresh_app(browser) as (page, url, _):
+            waits += on_cora(page, url)
     targets = {
-        "A cold server's first paint": 2000,
+        "A cold server's first paint: the menu": 2000,
+        "Its graph, drawn": 2000,
         "Its trained example": 8000,
         "Selecting to a node's arithmetic": 150,
         "Selecting to a gradient explanation": 300,
@@ -112,17 +135,12 @@ def section() -> str:
         "A what-if edit": 200,
     }
     rows = [
-        (title, f"{wait:,.0f} ms", f"{target:,} ms", "met" if wait <= target else "**missed**")
+        (title, f"{wait:,.0f} ms", f"{target:,} ms", met(wait <= target))
         for (title, target), wait in zip(targets.items(), waits, strict=True)
     ]
     rates = frame_rates()
     rows += [
-        (
-            title,
-            f"{rate:.0f} frames a second",
-            str(_WANTED_FRAMES),
-            "met" if rate >= _WANTED_FRAMES else "**missed**",
-        )
+        (title, f"{rate:.0f} frames a second", str(_WANTED_FRAMES), met(rate >= _WANTED_FRAMES))
         for title, rate in {
             "Panning Cora": rates.panning_cora,
             "Playing messages on Cora": rates.animating_cora,
@@ -132,13 +150,15 @@ def section() -> str:
     return "\n\n".join(
         [
             "## In the browser",
-            "Headless Chromium with no GPU, at 1366×768, on the same cores as the server. A cold "
-            "server has just begun to listen and opens on the karate club; its rows are medians of "
-            f"{COLD_STARTS} starts, with an empty browser cache. The other waits are on Cora with "
-            f"a default GCN: medians of {CLICKS} random nodes, timed in the page from Enter in the "
-            "search box to the frame that has the answer, while the view glides and animates. The "
-            "explanation is integrated gradients, and the edit switches one of a node's neighbours "
-            "off or on. Frame rates are means, and Chromium shows 60 at most.",
+            "Headless Chromium with no GPU, at 1366×768, on the same cores as the server. The "
+            f"cold rows are medians of {COLD_STARTS} starts with an empty browser cache, on the "
+            "karate club. They count from when the server is ready, which is "
+            f"{ready / 1000:.1f} s after the `hopscope` command; a Streamlit app of one word "
+            f"paints {floor:,.0f} ms after that point. The other waits are on Cora with a default "
+            f"GCN: medians of {CLICKS} random nodes, timed in the page from Enter in the search "
+            "box to the frame that has the answer, with animation on. The explanation is "
+            "integrated gradients, and the edit switches one of a node's neighbours off or on. "
+            "Frame rates are means, and Chromium shows 60 at most.",
             table(("Wait", "Measured", "Target", ""), rows),
         ]
     )

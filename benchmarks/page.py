@@ -14,6 +14,10 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
+def met(is_met: bool) -> str:
+    return "met" if is_met else "missed"
+
+
 def machine() -> str:
     return (
         f"{platform.machine()} {platform.system()} with {os.cpu_count()} cores, Python "

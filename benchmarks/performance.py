@@ -38,7 +38,7 @@ def _put(section: str) -> None:
         "performance",
         "# Performance",
         f"`python -m benchmarks.performance` writes this page, here on {machine()}. It needs "
-        "Chromium, Cora and Mutagenicity, and takes about 45 minutes. To measure a part, name it: "
+        "Chromium, Cora and Mutagenicity, and takes about 50 minutes. To measure a part, name it: "
         "`pyg`, `browser`, `large`, `classroom` or `soak`.",
         *by_heading.values(),
     )

@@ -1,9 +1,5 @@
-"""The memory of a server and its workers, while visitors come and go.
+"""The memory of a server and its workers, while visitors come and go."""
 
-python -m benchmarks.soak [MINUTES]
-"""
-
-import sys
 import tempfile
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -14,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from benchmarks.page import machine, table
+from benchmarks.page import table
 from benchmarks.socket_visitor import new_visitor
 from engine.workspace.limits import CLASSROOM_VARIABLE
 from tests.browser.server import Server
@@ -103,10 +99,5 @@ def _report(minutes: float, samples: list[_Sample], errors: list[str]) -> str:
             f"Over the second half, a fitted line gives {server:+.2f} MB a minute for the server "
             f"and {workers:+.2f} for the workers. Errors: {len(errors)}."
             + "".join(f" `{error}`" for error in sorted(set(errors))),
-            f"`python -m benchmarks.soak`, on {machine()}.",
         ]
     )
-
-
-if __name__ == "__main__":
-    print(section(*map(float, sys.argv[1:])))

@@ -16,7 +16,7 @@ import torch
 from scipy import sparse
 
 from benchmarks import pyg_recipes
-from benchmarks.page import table
+from benchmarks.page import met, table
 from benchmarks.pyg_recipes import Recipe, Work
 from engine.explain.explain import explain
 from engine.explain.result import Question
@@ -87,14 +87,14 @@ class Row:
         ours, *theirs = self.seconds
         peers = (
             f"{_duration(one)}: **{one / ours:.1f}×** "
-            f"({'ahead' if target == 1 else f'{target:g}×'}: {_met(one / ours >= target)})"
+            f"({'ahead' if target == 1 else f'{target:g}×'}: {met(one / ours >= target)})"
             for one, target in zip(theirs, self.targets, strict=True)
         )
         return [self.work, _duration(ours), *peers]
 
     def memory_cells(self) -> list[str]:
         ours, example, best = (size / 1024**3 for size in self.peak_bytes)
-        share = f"**{ours / example:.0%}** of it (half: {_met(2 * ours <= example)})"
+        share = f"**{ours / example:.0%}** of it (half: {met(2 * ours <= example)})"
         return ["Its peak memory", f"{ours:.2f} GB", f"{example:.2f} GB: {share}", f"{best:.2f} GB"]
 
 
@@ -260,7 +260,3 @@ def _peak_bytes(recipe: Recipe | None, device: str) -> int:
 
 def _duration(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 1 else f"{1000 * seconds:.3g} ms"
-
-
-def _met(is_met: bool) -> str:
-    return "met" if is_met else "missed"

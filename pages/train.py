@@ -28,7 +28,7 @@ def render() -> None:
         first = TABS[0] if desk.run is None or desk.training_error else TABS[1]
         options, scores, curves, errors = tabs(TABS, TAB_KEY, first)
         with options:
-            request = model_options(desk, architecture)
+            request = model_options(desk, architecture, bool(options.open))
         button_place.button(
             "Train", type="primary", disabled=request is None, on_click=desk.train, args=(request,)
         )

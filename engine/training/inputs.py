@@ -58,7 +58,7 @@ class Inputs:
         near[nodes] = True
         source, target = graph.edges
         for _ in range(reach + 1):
-            edges = np.flatnonzero(near[source] | near[target])
+            edges = np.flatnonzero(near.take(source) | near.take(target))
             near[graph.edges[:, edges]] = True
         rows = np.flatnonzero(near)
         part = cls.encode(graph.take_edges(edges).take_nodes(rows), encoding, device)

@@ -10,6 +10,7 @@ from importlib import import_module
 gc.disable()
 try:
     from engine.explain.declaration import EXPLAINERS
+    from engine.models.architectures.gcn import GCNLayer
     from engine.models.declaration import ARCHITECTURES
     from engine.training.task import TASKS
 
@@ -17,6 +18,8 @@ try:
         list(registry)
     for module in ("engine.training.train", "engine.explain.checks.verdict", "captum.attr"):
         import_module(module)
+    # PyG writes and compiles a layer's `propagate` when a process first makes one.
+    GCNLayer(1, 1)
 finally:
     gc.freeze()
     gc.enable()

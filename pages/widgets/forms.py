@@ -21,6 +21,13 @@ def option_widgets(
     return chosen
 
 
+def held_options(
+    specs: Iterable[OptionSpec], values: Mapping[str, Value], key: str
+) -> dict[str, Value]:
+    """What `option_widgets` would give. Widgets out of sight would only slow the browser."""
+    return {one.name: st.session_state.get(f"{key}/{one.name}", values[one.name]) for one in specs}
+
+
 def _widget(spec: OptionSpec, value: Value, key: str) -> Value:
     shared: dict[str, Any] = {"key": key, "help": spec.help or None, "persist_state": "session"}
     if spec.choices:

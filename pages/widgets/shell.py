@@ -21,6 +21,7 @@ from pages.widgets.text import plain
 from pages.widgets.visitors import require_sign_in, unsaved_notice
 
 _ASSETS = app_folder() / "assets"
+_IS_OPEN = "desk is open"
 
 
 @asynccontextmanager
@@ -61,11 +62,22 @@ def run_page(chosen: StreamlitPage) -> None:
     st.html(_ASSETS / "app.css")
     st.html(_ASSETS / "plain-charts.css")
     require_sign_in()
+    _open_desk()
     share_bar(chosen.url_path or "graph")
     chosen.run()
     # A first visit's training is still waiting for the workers' own import, and needs the cores.
     if current_desk().training is None:
         models_loaded()
+
+
+def _open_desk() -> None:
+    """A large graph takes seconds to read."""
+    # It always takes a place: one that came and went would remount the canvas below it.
+    place = st.empty()
+    if not st.session_state.get(_IS_OPEN):
+        with place, st.spinner("Opening your work…"):
+            current_desk()
+        st.session_state[_IS_OPEN] = True
 
 
 def show_error(error: Exception) -> bool:

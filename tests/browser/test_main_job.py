@@ -114,7 +114,11 @@ def test_training_is_live_survives_a_refresh_and_is_cancelled(server, page):
     for label, value in (("Epochs", "100000"), ("Patience", "0")):
         page.get_by_role("spinbutton", name=label).fill(value)
         page.keyboard.press("Enter")
+    # The choices hold while their widgets are out of sight.
+    page.get_by_role("tab", name="Scores").click()
+    expect(page.get_by_text("Test accuracy")).to_be_visible()
     page.get_by_role("button", name="Train", exact=True).click()
+    expect(page.get_by_text("of at most 100000")).to_be_visible()
     first = Canvas(page).wait_for(lambda state: state.caption.startswith("Epoch ")).caption
     page.reload()
     Canvas(page).wait_for(

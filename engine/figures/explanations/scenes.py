@@ -11,6 +11,7 @@ import numpy as np
 from engine.explain.checks.ranking import best_first, merits
 from engine.explain.result import Explanation, Scored
 from engine.figures.explanations.names import headline, target_rows
+from engine.figures.incidence import incidence_of
 from engine.figures.palette import ByAmount, BySign, largest_magnitude
 from engine.figures.scene import Detail, Link, Scene
 from engine.figures.style import EdgeStyle, NodeStyle
@@ -75,8 +76,11 @@ class Picture:
 
     def _among_faint(self, rows: Ints, colour: BySign | ByAmount, width: Floats) -> EdgeStyle:
         """These edges, then the field's others, which in their plain look would stand out more."""
-        inside = np.isin(self.graph.edges, self.explanation.node_rows).all(axis=0)
-        others = np.setdiff1d(np.flatnonzero(inside), rows)
+        nodes = self.explanation.node_rows
+        touching = incidence_of(self.graph).edges_at(nodes)
+        others = np.setdiff1d(
+            touching[np.isin(self.graph.edges[:, touching], nodes).all(axis=0)], rows
+        )
 
         def padded(values: Floats | Ints, rest: float) -> Floats:
             return np.concatenate([values, np.full(len(others), rest)])

@@ -25,7 +25,7 @@ from engine.training.settings import (
 from engine.training.task import TASKS
 from engine.workspace.desk import Desk
 from engine.workspace.jobs import TrainingRequest
-from pages.widgets.forms import option_widgets
+from pages.widgets.forms import held_options, option_widgets
 from pages.widgets.text import plain
 
 TABS = ("Model", "Scores", "Curves", "Errors")
@@ -59,7 +59,9 @@ def choose_model(desk: Desk) -> tuple[Architecture[Any], DeltaGenerator]:
     return ARCHITECTURES[name], row
 
 
-def model_options(desk: Desk, architecture: Architecture[Any]) -> TrainingRequest | None:
+def model_options(
+    desk: Desk, architecture: Architecture[Any], is_open: bool
+) -> TrainingRequest | None:
     """What to train; None, with the reason shown, if the model cannot do the task on this graph."""
     graph, last = desk.graph, desk.request
     about = st.container(gap="xsmall")
@@ -70,17 +72,24 @@ def model_options(desk: Desk, architecture: Architecture[Any]) -> TrainingReques
         is_repeat = last.model == architecture.name and last.task in (None, task)
         start = defaults | dict(last.changes if is_repeat else {})
         specs = _specs(graph, architecture, task)
-        chosen = option_widgets((one for one in specs if not one.rare), start, f"{key}/{task}")
-        with st.expander("More options"):
-            seed, device = _seed_and_device(last, key)
-            chosen |= option_widgets((one for one in specs if one.rare), start, f"{key}/{task}")
+        if is_open:
+            option_widgets((one for one in specs if not one.rare), start, f"{key}/{task}")
+            fold = st.expander("More options", key="train/more", on_change="rerun")
+            if fold.open:
+                with fold:
+                    _seed_and_device(last, key)
+                    option_widgets((one for one in specs if one.rare), start, f"{key}/{task}")
+        chosen = held_options(specs, start, f"{key}/{task}")
+        seed = st.session_state.get(f"{key}/seed", last.seed)
+        device = st.session_state.get(f"{key}/device", last.device)
         changes = {name: value for name, value in chosen.items() if value != defaults[name]}
         settings = choose_settings(graph, architecture.name, task, seed, changes)
     except UserError as error:
         about.warning(plain(str(error)), icon=":material/block:")
         return None
-    with about:
-        _describe(graph, architecture, settings)
+    if is_open:
+        with about:
+            _describe(graph, architecture, settings)
     for preset in NAMED_PRESETS.values():
         if preset.dataset == graph.dataset:
             tuned = TrainingRequest(preset.model, seed=seed, changes=preset.changes, device=device)
@@ -123,13 +132,13 @@ def _specs(graph: Graph, architecture: Architecture[Any], task: str) -> list[Opt
     ]
 
 
-def _seed_and_device(last: TrainingRequest, key: str) -> tuple[int, str]:
+def _seed_and_device(last: TrainingRequest, key: str) -> None:
     left, right = st.columns(2)
     devices = ["auto", *available_devices()]
-    seed = left.number_input(
+    left.number_input(
         "Seed", 0, LARGEST_SEED, last.seed, key=f"{key}/seed", persist_state="session"
     )
-    device = right.selectbox(
+    right.selectbox(
         "Device",
         devices,
         devices.index(last.device),
@@ -137,7 +146,6 @@ def _seed_and_device(last: TrainingRequest, key: str) -> tuple[int, str]:
         key=f"{key}/device",
         persist_state="session",
     )
-    return seed, device
 
 
 def _describe(graph: Graph, architecture: Architecture[Any], settings: Settings) -> None:
