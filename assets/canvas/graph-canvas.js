@@ -9,6 +9,7 @@ import { Pointer } from "./input/pointer.js";
 import { Viewer } from "./input/viewer.js";
 import { Linking, broadcastHover } from "./linking.js";
 import { buildModel, linksOf, selectedEdges, selectedNodes } from "./model.js";
+import { Moves, moveEvent } from "./moves.js";
 import { outboxFor } from "./outbox.js";
 import { Chrome } from "./panels/chrome.js";
 import { describe } from "./panels/tooltip.js";
@@ -26,12 +27,6 @@ export const STYLE_SHEETS = [
 ];
 const HOLDS_THE_VIEW = ["undo", "redo", "expand"];
 
-const moveEvent = (places) => ({
-  type: "move",
-  ids: [...places.keys()],
-  points: [...places.values()],
-});
-
 export class GraphCanvas {
   model = null;
   selection = { nodes: [], edges: [] };
@@ -42,9 +37,7 @@ export class GraphCanvas {
   #renderer = new Renderer();
   #graph = null;
   #hovered = null;
-  /** Positions by id: of nodes being dragged, and of drags that the page does not store. */
-  #held = new Map();
-  #unreported = new Map();
+  #moves = new Moves();
   #observer = new ResizeObserver(() => this.#resized());
   #retype = () => {
     if (!this.model || !this.root.isConnected || !this.#followTheme()) return;
@@ -100,7 +93,7 @@ export class GraphCanvas {
     if (refusal) this.chrome.notify(refusal);
     if (!this.outbox.actions.length) this.#ticker.resume();
     const expanded = done.findLast((event) => event.type === "expand");
-    if (changed("graph") && !expanded) this.#unreported = new Map();
+    if (changed("graph") && !expanded) this.#moves.unreported.clear();
     const themed = this.#followTheme();
     this.#followSelection(JSON.parse(data.selection), changed("selection"), done);
     const own = done.some((event) => isEdit(event) || HOLDS_THE_VIEW.includes(event.type));
@@ -164,18 +157,18 @@ export class GraphCanvas {
   /** Shows nodes at these places during a drag. */
   hold(places) {
     // Hulls live on the still layer. Otherwise it is redrawn once, without what is dragged.
-    if (this.#held.size === 0 || this.model.hulls.length > 0) this.#renderer.expire();
-    this.#held = places;
-    this.#placeHeld();
+    if (this.#moves.held.size === 0 || this.model.hulls.length > 0) this.#renderer.expire();
+    this.#moves.held = places;
+    this.#moves.placeHeld(this.model);
     this.redraw();
   }
 
   /** Ends a drag, and leaves the nodes at these places. */
   drop(places) {
-    this.#held = new Map();
+    this.#moves.held = new Map();
     this.framing.pin(places.keys());
     if (places.size && this.settings.reportsMoves) return this.send(moveEvent(places));
-    for (const [id, point] of places) this.#unreported.set(id, point);
+    for (const [id, point] of places) this.#moves.unreported.set(id, point);
     this.#refresh({ rebuilt: true, edited: true });
   }
 
@@ -219,7 +212,7 @@ export class GraphCanvas {
       },
       links: linksOf(model, look),
       panels: this.chrome.panels(),
-      held: this.#held,
+      held: this.#moves.held,
       sketch: this.editor.sketch,
     };
   }
@@ -247,7 +240,7 @@ export class GraphCanvas {
   }
 
   #refresh({ rebuilt, edited }) {
-    const edits = [moveEvent(this.#unreported), ...this.outbox.events.filter(isEdit)];
+    const edits = [moveEvent(this.#moves.unreported), ...this.outbox.events.filter(isEdit)];
     if (rebuilt) {
       this.model = buildModel(this.#graph, edits);
       this.hover(null);
@@ -262,7 +255,7 @@ export class GraphCanvas {
       rebuilt,
       edited,
     });
-    this.#placeHeld();
+    this.#moves.placeHeld(this.model);
     this.#renderer.expire();
     // At once, as the next pointer event must find the new nodes on screen.
     this.#ticker.paint();
@@ -270,15 +263,6 @@ export class GraphCanvas {
 
   #newFraming() {
     return new Framing(() => this.chrome.margins(overhang(this.model, this.player.animation)));
-  }
-
-  #placeHeld() {
-    for (const [id, [x, y]] of this.#held) {
-      const node = this.model.byId.get(id);
-      if (!node) continue;
-      Object.assign(node, { x, y, lifted: true });
-      for (const edge of node.edges) edge.lifted = true;
-    }
   }
 
   #measure() {

@@ -9,8 +9,8 @@ from torch import Tensor
 
 from engine.errors import UserError
 from engine.explain.declaration import EXPLAINERS, Findings, Report, Scores, Step
-from engine.explain.parts import stage
 from engine.explain.probe import Probe
+from engine.explain.progress import stage
 from engine.explain.result import Explanation, Frame, Question, Scored
 from engine.explain.targets import sample_targets
 from engine.graphs.arrays import Ints

@@ -11,6 +11,7 @@ from torch import Tensor
 from engine.explain.declaration import Report, Scores, Step
 from engine.explain.deletion import deletable, outputs_keeping
 from engine.explain.probe import Probe
+from engine.explain.progress import stage
 from engine.explain.result import Scored
 
 _MASKS_AT_ONCE = 1024
@@ -77,14 +78,3 @@ class Parts:
             f"The budget covered the {first} {tried:,} of {len(self.order):,} {self.kind}, and the "
             "others score 0. Raise it to cover them all.",
         )
-
-
-def stage(report: Report, start: float, end: float, total: float = 1.0) -> Report:
-    """The report for the work from `start` to `end`, out of `total`."""
-    return lambda share: report(min(1.0, (start + share * (end - start)) / total))
-
-
-def milestones(total: int, most: int) -> list[int]:
-    """Up to `most` evenly spaced counts, the last of which is `total`."""
-    count = min(total, most)
-    return [total * (index + 1) // count for index in range(count)]

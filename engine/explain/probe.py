@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from engine.errors import UserError
 from engine.explain.copies import Copier, repeat_pattern, repeat_rows
 from engine.explain.result import Question
+from engine.graphs.naming import node_name
 from engine.models.sparse import Features, Pattern, SparseMatrix, to_sparse
 from engine.training.predictor import Predictor
 from engine.training.run import Objective
@@ -105,9 +106,7 @@ class Probe:
         return link.join(self.node_name(node) for node in self.ends[:, edge].tolist())
 
     def node_name(self, node: int) -> str:
-        graph, row = self.field.graph, int(self.node_rows[node])
-        name, node_id = graph.display_names[row], graph.node_ids[row]
-        return f"{name}{node_id}" if graph.molecular else name
+        return node_name(self.field.graph, int(self.node_rows[node]))
 
     def feature_name(self, feature: int) -> str:
         return self.predictor.run.encoding.feature_names[int(self.features[feature])]

@@ -9,8 +9,7 @@ from engine.training.target import Target
 
 def sample_targets(predictor: Predictor, count: int, rng: np.random.Generator) -> list[Target]:
     """Up to `count` distinct items of the predictor's graph."""
-    graph, item = predictor.graph, predictor.task.item
-    total = {"node": graph.node_count, "edge": graph.edge_count, "graph": graph.graph_count}[item]
+    total = predictor.task.item_count(predictor.graph)
     return targets_at(predictor, rng.choice(total, min(count, total), replace=False))
 
 

@@ -8,10 +8,10 @@ from plotly import graph_objects as go
 from scipy import linalg
 
 from engine.figures.charts import ACCENT, QUIET, chart_text, styled
-from engine.figures.naming import node_name
 from engine.figures.palette import SEQUENTIAL, ByClass, Colouring, class_colours
 from engine.figures.scene import Scene
 from engine.graphs.arrays import Floats, Ints
+from engine.graphs.naming import node_name
 from engine.graphs.record import Graph
 from engine.graphs.table import Categories
 

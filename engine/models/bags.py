@@ -8,8 +8,9 @@ from typing import Literal
 import torch
 from torch import Tensor
 
+from engine.models.grouping import Grouping
 from engine.models.memory import require_room
-from engine.models.tensors import ADDED, Copies, GraphTensors, Grouping
+from engine.models.tensors import ADDED, Copies, GraphTensors
 
 Policy = Literal["marked-ego", "ego", "node-deleted", "edge-deleted"]
 

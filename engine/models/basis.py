@@ -9,8 +9,9 @@ from scipy.sparse import csgraph
 from torch import Tensor
 
 from engine.errors import UserError
+from engine.models.grouping import Grouping
 from engine.models.memory import require_room
-from engine.models.tensors import GraphTensors, Grouping
+from engine.models.tensors import GraphTensors
 from engine.spectral.eigenpairs import TIE, lowest_eigenpairs
 from engine.spectral.laplacian import normalised_laplacian
 

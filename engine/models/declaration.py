@@ -35,8 +35,6 @@ class Sizes:
     edge_features: int = 0
     relations: int = 0
     inner_features: int = 0
-    nodes: int = 0
-    """In the training graph; in a collection, in its largest member."""
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from engine.models.grouping import Grouping
 from engine.models.layer import Layer
 from engine.models.stack import Block, Normalisation, normaliser
-from engine.models.tensors import GraphTensors, Grouping
+from engine.models.tensors import GraphTensors
 from engine.options import Options, option
 
 

@@ -11,7 +11,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from engine.models.sparse import Features, Pattern, SparseMatrix, spans
+from engine.models.grouping import Grouping
+from engine.models.sparse import Features, Pattern, SparseMatrix
 
 ADDED = -1
 """The record row of a node or an arc that a model added: a master node, a self-loop."""
@@ -19,35 +20,6 @@ FIRST_HYPEREDGE = -2
 """A hyperedge that stands among the nodes has the row `FIRST_HYPEREDGE` minus its own row."""
 
 _Derived = TypeVar("_Derived")
-
-
-@dataclass(frozen=True, eq=False)
-class Grouping:
-    """Items sorted into numbered groups, each group's items in their first order."""
-
-    order: Tensor
-    groups: Tensor
-    """The group of each item, in that order."""
-    group_count: int
-
-    @classmethod
-    def by(cls, group_of_item: Tensor, group_count: int) -> Grouping:
-        groups, order = group_of_item.sort(stable=True)
-        return cls(order, groups, group_count)
-
-    @cached_property
-    def offsets(self) -> Tensor:
-        starts = torch.arange(self.group_count + 1, device=self.groups.device)
-        return torch.searchsorted(self.groups, starts)
-
-    @cached_property
-    def counts(self) -> Tensor:
-        return self.offsets.diff()
-
-    def of(self, chosen: Tensor) -> tuple[Tensor, Tensor]:
-        """The items of each chosen group in turn, and for each, its group's place in `chosen`."""
-        positions, owners = spans(self.offsets, chosen)
-        return self.order[positions], owners
 
 
 @dataclass(frozen=True, eq=False)

@@ -86,7 +86,7 @@ class OnLineGraph(EdgeNetwork):
     def __init__(self, settings: Settings, sizes: Sizes, width: int) -> None:
         super().__init__()
         self.ends = nn.Linear(sizes.features, 2 * width)
-        line_sizes = Sizes(width + sizes.edge_features, sizes.outputs, False, nodes=sizes.nodes)
+        line_sizes = Sizes(width + sizes.edge_features, sizes.outputs, False)
         self.encoder = build_model(settings, line_sizes)
 
     def forward_with_penalty(

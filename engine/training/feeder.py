@@ -15,7 +15,7 @@ from engine.graphs.record import Graph
 from engine.graphs.walks import Neighbours
 from engine.models.sparse import take_rows
 from engine.training.inputs import Inputs, to_tensor
-from engine.training.members import Members
+from engine.training.members import MemberCutter
 from engine.training.options import BatchOptions
 from engine.training.sampling import SAMPLERS, Request, Sample, Sampler, grown, starting_at
 
@@ -26,7 +26,7 @@ PIECE_ARCS = 3_000_000
 _MOST_PIECES = 256
 _PIECE_MEMBERS = 256
 _PIECE_MEMBER_NODES = 20_000
-_HOPS_FOR_ENDLESS_REACH = 2
+HOPS_FOR_ENDLESS_REACH = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,23 +65,25 @@ class Feeder:
 
     def batches(self, wanted: Bools, options: BatchOptions) -> Iterator[Batch]:
         """One epoch's steps, drawn from the process's seed."""
-        nodes = np.flatnonzero(wanted[self._node_rows])
         if options.sampler in SAMPLERS:
-            batches = self._sampled(nodes, SAMPLERS[options.sampler], options)
+            batches = self._sampled(self._nodes_among(wanted), SAMPLERS[options.sampler], options)
         elif self._graph.graph_count > 1:
-            members = self._members_holding(nodes)
+            members = self._members_holding(self._nodes_among(wanted))
             shuffled = members[torch.randperm(len(members))]
             # Batches of even size: a tiny last one would upset batch normalisation.
             groups = shuffled.tensor_split(-(-len(members) // options.batch_size))
             batches = map(self._of_members, groups)
         else:
             batches = iter([self._whole])
-        for batch in batches:
-            yield replace(batch, inputs=batch.inputs.without_some_edges(options.drop_edge))
+        if not options.drop_edge:
+            return batches
+        return (
+            replace(one, inputs=one.inputs.without_some_edges(options.drop_edge)) for one in batches
+        )
 
     def pieces(self, wanted: Bools) -> Iterator[Batch]:
         """Batches of bounded size, whose seeds get the outputs that they get in the whole graph."""
-        graph, nodes = self._graph, np.flatnonzero(wanted[self._node_rows])
+        graph, nodes = self._graph, self._nodes_among(wanted)
         if len(nodes) == 0:
             return
         if graph.graph_count > 1:
@@ -109,9 +111,12 @@ class Feeder:
                 yield self._whole
                 return
 
+    def _nodes_among(self, wanted: Bools) -> Ints:
+        return np.flatnonzero(wanted[self._node_rows])
+
     def _sampled(self, nodes: Ints, sampler: Sampler, options: BatchOptions) -> Iterator[Batch]:
         rng = np.random.default_rng(int(torch.randint(2**31, ())))
-        hops = _HOPS_FOR_ENDLESS_REACH if self.reach is None else self.reach
+        hops = HOPS_FOR_ENDLESS_REACH if self.reach is None else self.reach
         size = options.batch_nodes
         for starts in np.array_split(rng.permutation(nodes), -(-len(nodes) // size)):
             request = Request(self._senders, starts, size, hops, options.fan_out, rng)
@@ -143,8 +148,8 @@ class Feeder:
         return torch.from_numpy(np.flatnonzero(np.bincount(self._member_of_node[nodes])))
 
     @cached_property
-    def _members(self) -> Members:
-        return Members(self.inputs)
+    def _members(self) -> MemberCutter:
+        return MemberCutter(self.inputs)
 
     @cached_property
     def _member_of_node(self) -> Ints:

@@ -72,7 +72,7 @@ class Inputs:
 
     def without_some_edges(self, share: float) -> Inputs:
         """DropEdge: each edge is deleted, in both directions, with this probability."""
-        if share == 0 or self.graph.arc_count == 0:
+        if self.graph.arc_count == 0:
             return self
         edges, edge_of_arc = self.graph.edge_rows.unique(return_inverse=True)
         kept = torch.rand(len(edges), device=edges.device) >= share

@@ -56,7 +56,7 @@ def fit(
         first_loss, loss = first_loss or max(step_loss, 1.0), point.train_loss
         if math.isfinite(loss) and loss > _DIVERGED_FROM_GROWTH * first_loss:
             raise _diverged(f"by epoch {epoch} the loss grew to {loss:.3g}", options)
-        require_finite([loss, point.train_score or 0, point.validation_loss or 0], options)
+        require_finite(loss + (point.train_score or 0) + (point.validation_loss or 0), options)
         history.append(point)
         if on_epoch is not None:
             on_epoch(history, unread.weights)

@@ -9,7 +9,7 @@ from engine.models.sparse import SparseMatrix, spans, take_rows
 from engine.training.inputs import Inputs
 
 
-class Members:
+class MemberCutter:
     """The host knows each graph's size, so cutting a batch never waits for a GPU."""
 
     def __init__(self, inputs: Inputs) -> None:

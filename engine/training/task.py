@@ -97,6 +97,10 @@ class Task(ABC):
     @abstractmethod
     def prepare(self, graph: Graph, settings: Settings, device: torch.device) -> Experiment: ...
 
+    def item_count(self, graph: Graph) -> int:
+        counts = {"node": graph.node_count, "edge": graph.edge_count, "graph": graph.graph_count}
+        return counts[self.item]
+
     def label(self, graph: Graph) -> Column | None:
         """The truth for each item, where there is one."""
         return None
@@ -139,8 +143,7 @@ class Task(ABC):
 
     def outputs(self, network: nn.Module, graph: Graph, feeder: Feeder, width: int) -> Tensor:
         """Raw outputs for every item."""
-        count = {"node": graph.node_count, "edge": graph.edge_count, "graph": graph.graph_count}
-        everything = np.ones(count[self.item], dtype=bool)
+        everything = np.ones(self.item_count(graph), dtype=bool)
         pieces = feeder.pieces(self.seeds_for(graph, everything))
         blank = torch.zeros(len(everything), width, device=feeder.inputs.graph.device)
         return collect((self.decide(network, piece) for piece in pieces), blank)
@@ -149,15 +152,14 @@ class Task(ABC):
         self, graph: Graph, settings: Settings, encoding: Encoding, outputs: int
     ) -> nn.Module:
         """A fresh network for the training graph."""
-        return build_model(settings, sizes_for(graph, encoding, outputs, self.item == "graph"))
+        return build_model(settings, sizes_for(encoding, outputs, self.item == "graph"))
 
 
 # mypy wants a concrete class here, though the registry only calls isinstance with it.
 TASKS: Registry[Task] = Registry(Task, "engine.training.tasks", "task")  # type: ignore[type-abstract]
 
 
-def sizes_for(graph: Graph, encoding: Encoding, outputs: int, per_graph: bool = False) -> Sizes:
-    member_sizes = np.bincount(graph.members.of_node) if graph.members else [graph.node_count]
+def sizes_for(encoding: Encoding, outputs: int, per_graph: bool = False) -> Sizes:
     return Sizes(
         features=len(encoding.feature_names),
         outputs=outputs,
@@ -165,7 +167,6 @@ def sizes_for(graph: Graph, encoding: Encoding, outputs: int, per_graph: bool = 
         edge_features=len(encoding.edge_feature_names),
         relations=len(encoding.relations),
         inner_features=len(encoding.inner.feature_names) if encoding.inner else 0,
-        nodes=int(max(member_sizes)),
     )
 
 

@@ -37,7 +37,7 @@ def train(
     options = TrainingOptions.picked_from(resolved.options)
     experiment = task.prepare(graph, resolved, place)
     outputs = len(experiment.objective.names)
-    sizes = sizes_for(graph, experiment.encoding, outputs, task.item == "graph")
+    sizes = sizes_for(experiment.encoding, outputs, task.item == "graph")
     require_room_to_train(graph, resolved, sizes, experiment.whole)
     network = task.build_network(graph, settings, experiment.encoding, outputs).to(place)
     store_for_sparse_input(network, len(experiment.encoding.feature_names))

@@ -42,7 +42,7 @@ class EmbeddingNetwork(nn.Module):
     def __init__(self, graph: Graph, settings: Settings, encoding: Encoding, outputs: int) -> None:
         super().__init__()
         self.width = embedding_width(graph, settings)
-        self.encoder = build_model(settings, sizes_for(graph, encoding, self.width))
+        self.encoder = build_model(settings, sizes_for(encoding, self.width))
         taught = isinstance(self.encoder, SelfTaught)
         self.properties = None if taught else nn.Linear(self.width, PROPERTY_COUNT)
         # The number of classes must not shift the random draws that train the encoder.

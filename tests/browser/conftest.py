@@ -10,6 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.browser.chromium import launch_options
 from tests.browser.server import Server
 from tests.browser.watch import PATIENCE_MS, Watch
+from tests.conftest import SHARED
 
 HERE = Path(__file__).parent
 
@@ -73,7 +74,8 @@ def start_server(browser, servers, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def _class_server(browser, tmp_path_factory):
-    with Server(None, tmp_path_factory.mktemp("class"), {}, ["--classroom"]) as server:
+    env = {"HOPSCOPE_DATA": SHARED / "data"}
+    with Server(None, tmp_path_factory.mktemp("class"), env, ["--classroom"]) as server:
         yield server
 
 

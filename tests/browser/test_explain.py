@@ -34,7 +34,7 @@ def show(page, view):
 
 def explaining(page, server, node):
     page.goto(f"{server.url}/explain")
-    # A cold server imports torch before this page paints.
+    # The first of these is a deep link into a cold server, which imports torch before it paints.
     page.wait_for_selector("canvas", timeout=1000 * START_SECONDS)
     canvas = Canvas(page)
     canvas.search(node)

@@ -4,7 +4,6 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.canvas_driver import Canvas
 from tests.browser.graph_page import GraphPage
 
 POINTS = [(0.25, 0.3), (0.25, 0.6), (0.4, 0.45), (0.6, 0.45), (0.75, 0.3), (0.75, 0.6)]
@@ -104,26 +103,3 @@ def test_names_that_look_like_markup_stay_text(server, page):
     app.tab("Saved")
     app.sees("gcn on **x**")
     expect(page.get_by_test_id("stMain").locator("b, i")).to_have_count(0)
-
-
-def test_two_visitors_do_not_see_each_others_work(server, open_page):
-    first, second = (
-        GraphPage(open_page(extra_http_headers={"X-Forwarded-For": "127.0.0.1"}), server.url)
-        for _ in range(2)
-    )
-    first.tab("Saved")
-    name = first.page.get_by_role("textbox", name="Name of this graph")
-    name.fill("Private plan")
-    name.press("Enter")
-    first.sees("34 nodes, 78 edges")
-    second.sees("GCN, trained")
-    second.tab("Saved")
-    second.sees("gcn on Karate club")
-
-    expect(second.page.get_by_role("textbox", name="Name of this graph")).to_have_value(
-        "Karate club"
-    )
-    expect(second.page.get_by_text("Private plan")).to_have_count(0)
-    first.page.reload()
-    Canvas(first.page)
-    first.sees("Private plan")

@@ -1,16 +1,10 @@
 """The main job, on real input: load, train, click, play the messages, explain, refresh."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.canvas_driver import Canvas
 from tests.browser.graph_page import GraphPage
 from tests.browser.navigation import go_to
-
-
-@pytest.fixture(scope="module")
-def server(start_server, shared_data):
-    return start_server(env={"HOPSCOPE_DATA": shared_data})
 
 
 def train(page):
@@ -48,11 +42,8 @@ def accuracy(sentence):
     return float(sentence.split("accuracy ")[1].split("%")[0])
 
 
-def test_political_books_from_two_files(server, page, shared_files):
-    # The first page that the cold server is asked for is a deep link.
-    page.goto(f"{server.url}/train")
-    expect(page.get_by_text("Test accuracy")).to_be_visible()
-    app = GraphPage(page, server.url)
+def test_political_books_from_two_files(address, page, shared_files):
+    app = GraphPage(page, address)
     app.start_from("File")
     for slot, name in enumerate(("political-books-edges.csv", "political-books-nodes.csv")):
         app.upload(name, (shared_files / name).read_bytes(), slot)
@@ -72,8 +63,8 @@ def test_political_books_from_two_files(server, page, shared_files):
     refresh_and_find_everything(page, explained, score)
 
 
-def test_cora_from_its_most_confident_error(server, page):
-    app = GraphPage(page, server.url)
+def test_cora_from_its_most_confident_error(address, page, shared_data):
+    app = GraphPage(page, address)
     app.start_from("Data set")
     app.button("Cora").click()
     app.canvas.wait_for(nodes=2708)
@@ -91,8 +82,8 @@ def test_cora_from_its_most_confident_error(server, page):
     refresh_and_find_everything(page, explain(page), score)
 
 
-def test_mutag_molecule_by_molecule(server, page):
-    app = GraphPage(page, server.url)
+def test_mutag_molecule_by_molecule(address, page, shared_data):
+    app = GraphPage(page, address)
     app.start_from("Data set")
     app.button("MUTAG").click()
     app.canvas.wait_for(lambda state: state.caption.startswith("Preview"))
@@ -106,8 +97,8 @@ def test_mutag_molecule_by_molecule(server, page):
     refresh_and_find_everything(page, explain(page), score)
 
 
-def test_training_is_live_survives_a_refresh_and_is_cancelled(server, page):
-    page.goto(f"{server.url}/train?data=karate&model=gcn")
+def test_training_is_live_survives_a_refresh_and_is_cancelled(address, page):
+    page.goto(f"{address}/train?data=karate&model=gcn")
     score = page.get_by_text("Test accuracy").text_content()
     page.get_by_role("tab", name="Model").click()
     page.get_by_text("More options").click()

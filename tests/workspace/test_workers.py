@@ -1,7 +1,6 @@
 import os
-import subprocess
-import sys
 import time
+from contextlib import closing
 
 import numpy as np
 import psutil
@@ -14,7 +13,7 @@ from engine.training.train import train
 from engine.workspace.batch import Batch
 from engine.workspace.comparison import Comparison
 from engine.workspace.jobs import TrainingRequest, train_job
-from engine.workspace.workers import readable_result
+from engine.workspace.workers import Workers, readable_result
 from tests.samples import random_graph
 
 PATIENCE = 120
@@ -89,6 +88,9 @@ def test_all_models_of_a_comparison_share_one_split():
         plan(random_graph(), ["gcn"], 1, changes={"heads": 2})
 
 
-def test_a_first_visit_does_not_wait_for_scikit_learn():
-    check = "import sys, engine.workspace.preload; sys.exit('sklearn' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
+def test_a_new_worker_has_loaded_torch_but_not_scikit_learn_and_gives_way_to_clicks():
+    with closing(Workers(1)) as fresh:
+        loaded = fresh.submit(eval, "list(__import__('sys').modules)").result(PATIENCE)
+        worker = psutil.Process(fresh.submit(os.getpid).result(PATIENCE))
+        assert worker.nice() != psutil.Process().nice()
+    assert ("torch" in loaded, "sklearn" in loaded) == (True, False)

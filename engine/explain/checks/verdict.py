@@ -20,8 +20,8 @@ from engine.explain.checks.ranking import merits
 from engine.explain.checks.repeats import across_seeds, with_untrained_weights
 from engine.explain.declaration import EXPLAINERS, Explainer, Report
 from engine.explain.explain import explain
-from engine.explain.parts import stage
 from engine.explain.probe import Probe
+from engine.explain.progress import stage
 from engine.explain.result import Explanation, Question
 from engine.training.metrics import unbeaten_baselines
 from engine.training.predictor import Predictor

@@ -9,8 +9,9 @@ from functools import cached_property
 import torch
 from torch import Tensor
 
+from engine.models.grouping import Grouping
 from engine.models.sparse import Features, SparseMatrix
-from engine.models.tensors import ADDED, Grouping
+from engine.models.tensors import ADDED
 
 
 @dataclass(frozen=True, eq=False)

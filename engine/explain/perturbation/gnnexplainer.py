@@ -12,10 +12,10 @@ import torch
 from torch import Tensor
 
 from engine.explain.declaration import MOST_FRAMES, Explainer, Findings, Report, Scores, Step
-from engine.explain.parts import stage
 from engine.explain.perturbation.masks import NEARLY_WHOLE, blur_weight, doubts, misfit
 from engine.explain.perturbation.replay import Replayed
 from engine.explain.probe import Probe
+from engine.explain.progress import stage
 from engine.graphs.arrays import Floats
 from engine.options import Options, option
 from engine.training.inputs import to_tensor

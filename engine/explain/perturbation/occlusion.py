@@ -6,8 +6,9 @@ import torch
 
 from engine.explain.budget import BudgetOptions
 from engine.explain.declaration import Explainer, Findings, Report, Scores, Step
-from engine.explain.parts import Parts, stage
+from engine.explain.parts import Parts
 from engine.explain.probe import Probe
+from engine.explain.progress import stage
 from engine.explain.result import Scored
 
 _SHOWN: dict[Scored, int] = {"edges": 16, "nodes": 5, "features": 3}

@@ -17,9 +17,9 @@ from torch import Tensor, nn
 from engine.explain.budget import pass_seconds
 from engine.explain.declaration import MOST_FRAMES, Explainer, Findings, Report, Scores, Step
 from engine.explain.layers import at_nodes, watch
-from engine.explain.parts import milestones
 from engine.explain.perturbation.masks import NEARLY_WHOLE, blur_weight, doubts, misfit
 from engine.explain.probe import Probe
+from engine.explain.progress import milestones
 from engine.explain.result import Question
 from engine.explain.targets import sample_targets
 from engine.options import Options, option

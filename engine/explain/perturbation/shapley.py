@@ -9,8 +9,9 @@ from torch import Tensor
 
 from engine.explain.budget import BudgetOptions
 from engine.explain.declaration import MOST_FRAMES, Explainer, Findings, Report, Step
-from engine.explain.parts import Parts, milestones, stage
+from engine.explain.parts import Parts
 from engine.explain.probe import Probe
+from engine.explain.progress import milestones, stage
 from engine.explain.result import Completeness
 from engine.options import option
 

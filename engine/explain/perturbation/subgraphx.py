@@ -12,8 +12,9 @@ from torch import Tensor
 from engine.explain.budget import BudgetOptions
 from engine.explain.declaration import Explainer, Findings, Report, Scores, Step
 from engine.explain.deletion import outputs_keeping
-from engine.explain.parts import Parts, stage
+from engine.explain.parts import Parts
 from engine.explain.probe import Probe
+from engine.explain.progress import stage
 from engine.options import option
 
 _EXPLORATION = 10

@@ -9,8 +9,9 @@ from scipy.spatial import distance
 
 from engine.explain.budget import affordable_passes
 from engine.explain.declaration import Explainer, Findings, Report, Step
-from engine.explain.parts import Parts, milestones, stage
+from engine.explain.parts import Parts
 from engine.explain.probe import Probe
+from engine.explain.progress import milestones, stage
 from engine.explain.result import Fit
 from engine.graphs.arrays import Floats
 from engine.models.sparse import take_rows, to_dense

@@ -6,8 +6,9 @@ from scipy import special
 
 from engine.explain.budget import BudgetOptions
 from engine.explain.declaration import Explainer, Findings, Report, Step
-from engine.explain.parts import Parts, milestones
+from engine.explain.parts import Parts
 from engine.explain.probe import Probe
+from engine.explain.progress import milestones
 from engine.explain.result import Fit
 from engine.graphs.arrays import Bools, Floats
 

@@ -10,8 +10,8 @@ import numpy as np
 from engine.errors import UserError
 from engine.figures.excerpt import drawn_rows, too_large
 from engine.figures.messages.computation import holder_of
-from engine.figures.naming import node_name
 from engine.figures.snapshots import through_training
+from engine.graphs.naming import node_name
 from engine.graphs.record import Graph
 from engine.tracing.attention import Attention, attention_layers
 from engine.training.predictor import Predictor

@@ -13,9 +13,9 @@ from engine.figures.animation import Animation
 from engine.figures.attention import charts, flows
 from engine.figures.attention.subject import Subject
 from engine.figures.heatmaps import matrix_rows, node_matrix
-from engine.figures.naming import node_name
 from engine.figures.scene import Scene
 from engine.graphs.arrays import Ints
+from engine.graphs.naming import node_name
 from engine.graphs.readers.reading import counted
 from engine.models.tensors import ADDED
 from engine.tracing.attention import Attention, rollout

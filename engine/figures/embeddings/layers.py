@@ -10,10 +10,10 @@ from plotly import graph_objects as go
 from engine.figures.charts import QUIET
 from engine.figures.clouds import cloud, points_trace, wires
 from engine.figures.embeddings.projection import Projection, Report
-from engine.figures.naming import node_name
 from engine.figures.scene import Link, Scene
 from engine.figures.style import EdgeStyle
 from engine.graphs.arrays import Floats, Ints
+from engine.graphs.naming import node_name
 from engine.graphs.record import Graph
 from engine.tracing.states import States, layer_states
 from engine.training.predictor import Predictor

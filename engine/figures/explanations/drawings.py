@@ -14,9 +14,9 @@ from engine.figures.explanations.charts import DISTANCE_COLOUR
 from engine.figures.explanations.names import say_reading
 from engine.figures.explanations.scenes import Picture, shared_focus
 from engine.figures.explanations.side_by_side import field_alone
-from engine.figures.naming import node_name
 from engine.figures.palette import DIVERGING, SEQUENTIAL, largest_magnitude
 from engine.graphs.arrays import Floats
+from engine.graphs.naming import node_name
 from engine.training.run import Objective
 
 _SIZE = np.array([640, 400])

@@ -1,7 +1,7 @@
 """Parts and predictions in the user's own words."""
 
 from engine.explain.result import Explanation, Scored, Walk
-from engine.figures.naming import node_name
+from engine.graphs.naming import node_name
 from engine.graphs.record import Graph
 from engine.training.run import Objective
 from engine.training.target import Target

@@ -12,9 +12,9 @@ import torch
 from torch import nn
 
 from engine.errors import UserError
-from engine.figures.naming import node_name
 from engine.figures.wire import Json
 from engine.graphs.arrays import Ints
+from engine.graphs.naming import node_name
 from engine.graphs.record import Graph
 from engine.models.architectures.nested import Nested
 from engine.models.layer import Layer

@@ -15,10 +15,10 @@ from engine.figures.style import EdgeStyle, NodeStyle
 from engine.graphs.arrays import Bools, Ints
 from engine.graphs.readers.reading import counted
 from engine.graphs.record import Part
+from engine.training.feeder import HOPS_FOR_ENDLESS_REACH
 from engine.training.sample_story import sample_story
 from engine.training.sampling import SAMPLERS
 
-_HOPS_FOR_ENDLESS_REACH = 2
 _MOST_TIED = 200
 _MOST_IN_FOCUS = 400
 _SECONDS_IN_ALL = 12
@@ -35,7 +35,7 @@ class Draw:
 
 def sampling_view(subject: Subject, draw: Draw) -> View:
     graph, sampler, reach = subject.graph, SAMPLERS[draw.sampler], subject.predictor.reach
-    hops = _HOPS_FOR_ENDLESS_REACH if reach is None else reach
+    hops = HOPS_FOR_ENDLESS_REACH if reach is None else reach
     trains = _training_nodes(subject)
     story = sample_story(graph, sampler.name, trains, draw.seeds, hops, draw.fan_out, draw.attempt)
     batch = np.unique(np.concatenate([picking.node_rows for picking in story.steps]))

@@ -13,10 +13,10 @@ from engine.figures.messages.computation import Stage
 from engine.figures.messages.heat import telling_channels
 from engine.figures.messages.pulses import edge_states, global_readings, hosted, pulses_of
 from engine.figures.messages.subject import Subject
-from engine.figures.naming import node_name
 from engine.figures.style import NodeStyle
 from engine.figures.text import written
 from engine.graphs.arrays import Floats, Ints
+from engine.graphs.naming import node_name
 from engine.graphs.readers.reading import counted
 from engine.models.quantities import Given, as_array
 from engine.models.tensors import ADDED

@@ -11,13 +11,13 @@ from plotly import graph_objects as go
 from engine.figures.animation import Animation, Pin, Step
 from engine.figures.charts import ACCENT, QUIET, styled
 from engine.figures.heatmaps import tick
-from engine.figures.naming import node_name
 from engine.figures.palette import HUES, BySign, class_colours
 from engine.figures.scene import Scene
 from engine.figures.spectrum.piece import FAINT_EDGES, Piece, View, growing_counts
 from engine.figures.style import EdgeStyle, NodeStyle
 from engine.figures.text import written
 from engine.graphs.arrays import Floats
+from engine.graphs.naming import node_name
 from engine.graphs.record import Graph
 from engine.models.declaration import ARCHITECTURES
 from engine.spectral.approximation import approximate

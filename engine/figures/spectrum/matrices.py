@@ -7,11 +7,11 @@ import numpy as np
 from scipy import sparse
 
 from engine.figures.heatmaps import matrix_rows, node_matrix
-from engine.figures.naming import node_name
 from engine.figures.palette import BySign
 from engine.figures.spectrum.piece import Piece, View
 from engine.figures.style import EdgeStyle
 from engine.figures.text import written
+from engine.graphs.naming import node_name
 from engine.spectral.laplacian import Kind, degrees_of, laplacian_of
 
 Symbol = Literal["L", "A", "D"]

@@ -11,11 +11,11 @@ from engine.errors import UserError
 from engine.figures.animation import Animation, Step
 from engine.figures.charts import ACCENT, QUIET, chart_text, styled
 from engine.figures.clouds import cloud, coded_colours, fitted_to, wires, with_elements
-from engine.figures.naming import node_name
 from engine.figures.palette import HUES, ByClass, BySign
 from engine.figures.spectrum.piece import Piece, View, subscript
 from engine.figures.style import EdgeStyle, NodeStyle
 from engine.graphs.arrays import Floats, Ints
+from engine.graphs.naming import node_name
 from engine.spectral.cuts import fiedler_sides, measure_cut, spectral_clusters
 from engine.spectral.eigenpairs import TIE
 from engine.spectral.spectrum import Spectrum

@@ -12,12 +12,13 @@ from engine.models.aggregation import Aggregation, Readout, read_out
 from engine.models.architectures.sage import SAGELayer
 from engine.models.coding import Decoder
 from engine.models.declaration import Architecture, Sizes
+from engine.models.grouping import Grouping
 from engine.models.layer import Layer
 from engine.models.memory import require_room
 from engine.models.pooling import PoolingOptions, blocks_of, places
 from engine.models.sparse import Features
 from engine.models.stack import Block, normaliser
-from engine.models.tensors import GraphTensors, Grouping
+from engine.models.tensors import GraphTensors
 from engine.options import option
 
 _CHUNK = 16

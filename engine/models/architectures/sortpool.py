@@ -6,13 +6,14 @@ import torch
 from torch import Tensor, nn
 
 from engine.models.declaration import Architecture, Sizes
+from engine.models.grouping import Grouping
 from engine.models.layer import Layer, Relay
 from engine.models.memory import require_room
 from engine.models.pooling import PoolingOptions, Selection, blocks_of, places, ranked
 from engine.models.quantities import Quantity
 from engine.models.sparse import Features, SparseMatrix, project
 from engine.models.stack import Block
-from engine.models.tensors import GraphTensors, Grouping
+from engine.models.tensors import GraphTensors
 from engine.models.update import Receiver, bias, linear
 from engine.options import option
 

@@ -125,7 +125,7 @@ class EdgeTask(Task):
                 f"The line graph lacks what {architecture.title} reads. Turn line_graph off."
             )
         network = OnLineGraph if options.line_graph else FromEnds
-        return network(settings, sizes_for(graph, encoding, outputs), options.embedding_width)
+        return network(settings, sizes_for(encoding, outputs), options.embedding_width)
 
     def _without_label(self, graph: Graph, rows: Ints) -> Graph:
         """Less the types, weights and features that are the label, or copy it on these rows."""

@@ -83,7 +83,7 @@ class LinkTask(Task):
         self, graph: Graph, settings: Settings, encoding: Encoding, outputs: int
     ) -> nn.Module:
         width = embedding_width(graph, settings)
-        return LinkNetwork(build_model(settings, sizes_for(graph, encoding, width)), width)
+        return LinkNetwork(build_model(settings, sizes_for(encoding, width)), width)
 
 
 def _held_out(run: Run, graph: Graph) -> Bools:

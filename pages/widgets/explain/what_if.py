@@ -15,10 +15,10 @@ from engine.figures.explanations.names import edge_name, part_title, target_name
 from engine.figures.explanations.scenes import Picture
 from engine.figures.explanations.tables import strongest
 from engine.figures.explanations.what_if import before_and_after_chart, what_if_scene
-from engine.figures.naming import node_name
 from engine.figures.predictions import say_prediction
 from engine.figures.scene import Selection
 from engine.graphs.arrays import Floats
+from engine.graphs.naming import node_name
 from engine.graphs.record import Graph
 from engine.training.predictor import Predictor
 from pages.widgets.explain.board import GLANCE_SECONDS, Board

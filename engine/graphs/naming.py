@@ -1,4 +1,4 @@
-"""What pictures call a node."""
+"""What pictures and captions call a node."""
 
 from engine.graphs.record import Graph
 
