@@ -16,6 +16,7 @@ Result = TypeVar("Result")
 # torch's own bindings are quicker to call than a recorded operator, and spare a copy.
 _WITH_OUT = frozenset({"add", "cat", "gather", "index_add", "index_select", "mm", "mul", "sigmoid"})
 _IN_PLACE = frozenset({"add_", "addcmul_", "mul_", "scatter_add_"})
+_CONSTANT = frozenset({"new_full", "new_ones", "new_zeros", "ones_like"})
 
 
 class Replayed(Generic[Result]):
@@ -60,6 +61,12 @@ class _Recorder(TorchDispatchMode):
             self.kernels.append((partial(getattr(torch, name), *args, **kwargs, out=result), None))
         elif name in _IN_PLACE:
             self.kernels.append((partial(getattr(Tensor, name), *args, **kwargs), None))
+        elif name in _CONSTANT:
+            self.kernels.append((partial(result.copy_, result.clone()), None))
+        elif name == "constant_pad_nd" and result.dim() == 1 and args[1][0] == 0:
+            shared = min(len(args[0]), len(result))
+            self.kernels.append((partial(result.copy_, result.clone()), None))
+            self.kernels.append((partial(result[:shared].copy_, args[0][:shared]), None))
         elif not func.is_view:
             places = None if func._schema.is_mutable else result
             self.kernels.append((partial(func, *args, **kwargs), places))

@@ -25,7 +25,7 @@ _WITHOUT_LABELS = {
 def current_predictions(desk: Desk) -> Predictions | None:
     """For every item of the desk's graph; None without a model that fits it."""
     try:
-        return desk.applied and predictions_of(desk.applied)
+        return None if desk.applied is None else predictions_of(desk.applied)
     except UserError:
         return None
 
