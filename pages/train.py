@@ -8,7 +8,7 @@ from pages.widgets.state import current_desk
 from pages.widgets.switches import tabs
 from pages.widgets.text import plain
 from pages.widgets.train import results
-from pages.widgets.train.form import TAB_KEY, TABS, choose_model, model_options
+from pages.widgets.train.form import TAB_KEY, TABS, choose_model, model_options, start_training
 from pages.widgets.train.live import live_training
 
 _RUN_SEEN = "run seen on Train"
@@ -29,9 +29,8 @@ def render() -> None:
         options, scores, curves, errors = tabs(TABS, TAB_KEY, first)
         with options:
             request = model_options(desk, architecture, bool(options.open))
-        button_place.button(
-            "Train", type="primary", disabled=request is None, on_click=desk.train, args=(request,)
-        )
+        if button_place.button("Train", type="primary", disabled=request is None) and request:
+            start_training(desk, request)
         for tab, show in (
             (scores, results.scores),
             (curves, results.curves),

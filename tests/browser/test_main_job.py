@@ -119,5 +119,12 @@ def test_training_is_live_survives_a_refresh_and_is_cancelled(address, page):
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_text("Test accuracy")).to_have_text(score)
 
+    # A value counts that is typed just before the click, with no Enter.
+    page.get_by_role("tab", name="Model").click()
+    page.get_by_text("More options").click()
+    page.get_by_role("spinbutton", name="Epochs").fill("12")
+    page.get_by_role("button", name="Train", exact=True).click()
+    expect(page.get_by_text("of 12;")).to_be_visible()
+
     go_to(page, "Compare")
     Canvas(page).wait_for(lambda state: "disagree on" in state.caption)

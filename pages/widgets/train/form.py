@@ -93,13 +93,15 @@ def model_options(
     for preset in NAMED_PRESETS.values():
         if preset.dataset == graph.dataset:
             tuned = TrainingRequest(preset.model, seed=seed, changes=preset.changes, device=device)
-            st.button(
-                f"Train the preset “{preset.title}”",
-                help=preset.summary,
-                on_click=desk.train,
-                args=(tuned,),
-            )
+            if st.button(f"Train the preset “{preset.title}”", help=preset.summary):
+                start_training(desk, tuned)
     return TrainingRequest(architecture.name, task, seed, changes, device)
+
+
+def start_training(desk: Desk, request: TrainingRequest) -> None:
+    """Not as a callback, whose request would lack a value typed just before the click."""
+    desk.train(request)
+    st.rerun()
 
 
 def _key(desk: Desk) -> str:
