@@ -11,6 +11,7 @@ import { Linking, broadcastHover } from "./linking.js";
 import { buildModel, linksOf, selectedEdges, selectedNodes } from "./model.js";
 import { Moves, moveEvent } from "./moves.js";
 import { outboxFor } from "./outbox.js";
+import { project } from "./paint/scene.js";
 import { Chrome } from "./panels/chrome.js";
 import { describe } from "./panels/tooltip.js";
 import { Player } from "./player/player.js";
@@ -257,8 +258,10 @@ export class GraphCanvas {
     });
     this.#moves.placeHeld(this.model);
     this.#renderer.expire();
-    // At once, as the next pointer event must find the new nodes on screen.
-    this.#ticker.paint();
+    // At once, as the next pointer event must find the new nodes in their places.
+    project(this.frameAt(performance.now()));
+    this.settled = false;
+    this.redraw();
   }
 
   #newFraming() {

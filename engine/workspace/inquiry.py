@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import secrets
 import threading
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
@@ -16,9 +17,13 @@ from engine.workspace.workers import Job, Lane
 
 if TYPE_CHECKING:
     from engine.explain.checks.evidence import Assessment
+    from engine.training.predictor import Predictor
 
 _KEPT_JOBS = 32
 _TARGETS_A_JOB = 10
+_KEPT_UP_TO_ITEMS = 100_000
+_kept_predictor: dict[str, Predictor] = {}
+"""In a worker: the latest inquiry's, by its token, if its graph is small."""
 
 
 class Inquiry:
@@ -27,6 +32,7 @@ class Inquiry:
     def __init__(self, workers: Lane, run: Run, graph: Graph) -> None:
         # Every job carries the run, and none reads its snapshots.
         self._workers, self._run, self._graph = workers, replace(run, snapshots=()), graph
+        self._token = secrets.token_hex()
         self._jobs: dict[tuple[str, Question], Job[float, Any]] = {}
         self._lock = threading.RLock()
         self.surveys: dict[str, Batch[Any]] = {}
@@ -77,7 +83,7 @@ class Inquiry:
     ) -> Job[float, Any]:
         with self._lock:
             job = self._jobs.pop(key, None) or self._workers.start(
-                _with_predictor, function, self._run, self._graph, subject
+                _with_kept_predictor, function, self._token, self._run, self._graph, subject
             )
             self._jobs[key] = job
             if len(self._jobs) > _KEPT_JOBS:
@@ -113,3 +119,16 @@ def _with_predictor(
     from engine.training.predictor import Predictor
 
     return function(Predictor(run, graph), *arguments, **named)
+
+
+def _with_kept_predictor(
+    function: Callable[..., Any], token: str, run: Run, graph: Graph, *arguments: Any, **named: Any
+) -> Any:
+    """Making a predictor takes nearly as long as a quick explanation."""
+    from engine.training.predictor import Predictor
+
+    predictor = _kept_predictor.get(token) or Predictor(run, graph)
+    _kept_predictor.clear()
+    if graph.node_count + graph.edge_count <= _KEPT_UP_TO_ITEMS:
+        _kept_predictor[token] = predictor
+    return function(predictor, *arguments, **named)
