@@ -6,6 +6,7 @@ set by a lesson. Its key is "<page>/<name>", and engine/lessons/controls.py list
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from itertools import count
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -19,6 +20,8 @@ _LABEL_PIXELS = 62
 _MOST_AT_FULL_SIZE = 6
 _WANTED = "views wanted"
 _SHOWN = "views shown"
+_KEYS = "widget keys"
+_serials = count()
 
 
 def switch(
@@ -46,11 +49,11 @@ def switch(
     return chosen or usual
 
 
-def numbered(label: str, count: int, key: str) -> int:
-    """A switch among 1 to `count`, which gives the position from 0."""
-    if count == 1:
+def numbered(label: str, most: int, key: str) -> int:
+    """A switch among 1 to `most`, which gives the position from 0."""
+    if most == 1:
         return 0
-    return int(switch(label, [str(one + 1) for one in range(count)], key, labelled=True)) - 1
+    return int(switch(label, [str(one + 1) for one in range(most)], key, labelled=True)) - 1
 
 
 def choice(
@@ -104,12 +107,18 @@ def unusual_views(page: str) -> dict[str, str]:
     }
 
 
-def show_value(key: str, value: object) -> None:
-    """Make the widget that has this key show a value. Call it before the widget."""
+def key_showing(name: str, value: object) -> str:
+    """The key for a widget that is to show a value which the page, and not the widget, holds."""
+    keys = st.session_state.setdefault(_KEYS, {})
+    key = keys.get(name, name)
+    if st.session_state.get(key, value) != value:
+        # A new widget: a slow browser still sends the old value, which would count as a choice.
+        key = keys[name] = f"{name}/{next(_serials)}"
     # In a fragment's run the state is the browser's own, and to repeat it would cost three redraws.
     run = get_script_run_ctx()
-    if not (run and run.fragment_ids_this_run) or st.session_state.get(key, ...) != value:
+    if key not in st.session_state or not (run and run.fragment_ids_this_run):
         st.session_state[key] = value
+    return key
 
 
 def _kept(key: str) -> Any:
@@ -134,8 +143,7 @@ def _kept_number(key: str, low: Number, high: Number, usual: Number) -> Number:
 
 def _widget(key: str, offer: object, value: object, usual: object) -> dict[str, Any]:
     # The browser would hold on to a stale choice, so each offer has a widget of its own.
-    widget = f"{key}/{offer}"
-    show_value(widget, value)
+    widget = key_showing(f"{key}/{offer}", value)
     _record(key, value, usual)
     return {"key": widget, "on_change": _keep, "args": (key, widget)}
 

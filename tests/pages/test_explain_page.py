@@ -75,6 +75,23 @@ def test_a_method_that_cannot_work_says_why(opened):
     assert "attention" in show("Scores").info[0].value
 
 
+def test_the_class_that_a_slow_browser_still_shows_is_no_choice_for_the_next_node(opened):
+    desk, show, scenes = opened(run := quick_run(random_graph(), "gcn"))
+    classes = run.predictions.argmax(axis=1)
+    first, second = (int(np.argmax(classes == one)) for one in np.unique(classes)[:2])
+    desk.select(Selection((run.graph.node_ids[first],)))
+    app = show("Scores")
+    stale = next(box for box in app.selectbox if box.label == "Why")
+    shown_before = stale.value
+    desk.select(Selection((run.graph.node_ids[second],)))
+    app.run()
+    for box in app.selectbox:
+        if box.id == stale.id:
+            box.set_value(shown_before)
+    app.run()
+    assert scenes[-1].caption.startswith(f"Why {run.objective.names[classes[second]]} ")
+
+
 def test_changing_an_atom_leaves_the_graph_alone_until_it_is_kept(opened):
     desk, show, scenes = opened(quick_run(molecules(), "gin"))
     app = show("What if")

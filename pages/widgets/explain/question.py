@@ -12,7 +12,7 @@ from engine.options import LARGEST_SEED
 from pages.widgets.explain.board import Board
 from pages.widgets.forms import option_widgets
 from pages.widgets.stage import member_picker
-from pages.widgets.switches import show_value
+from pages.widgets.switches import key_showing
 from pages.widgets.text import plain
 
 FIRST_METHOD = "integrated-gradients"
@@ -102,7 +102,6 @@ def _choice(
     label: str, options: Sequence[Any], value: Any, choose: Callable[[Any], None], **look: Any
 ) -> None:
     """A select box that always shows `value`, which the desk holds."""
-    key = f"explain/{label}"
-    show_value(key, value)
+    key = key_showing(f"explain/{label}", value)
     look["label_visibility"] = "collapsed"
     st.selectbox(label, options, key=key, on_change=lambda: choose(st.session_state[key]), **look)

@@ -17,6 +17,7 @@ from pages.widgets.explain.board import GLANCE_SECONDS, Board
 from pages.widgets.explain.exports import exports
 from pages.widgets.explain.question import by_family, class_row, current_question
 from pages.widgets.stage import STAGE_HEIGHT
+from pages.widgets.switches import key_showing
 from pages.widgets.text import plain
 
 _MOST_METHODS = 4
@@ -67,16 +68,17 @@ def _questions(board: Board) -> list[Question]:
     def question_for(method: str) -> Question:
         return first if method == first.method else replace(first, method=method, options=())
 
+    key = key_showing(_KEY, methods)
+
     def choose() -> None:
-        if chosen := st.session_state[_KEY]:
+        if chosen := st.session_state[key]:
             desk.ask(question_for(chosen[0]), tuple(chosen[1:] or chosen))
 
-    st.session_state[_KEY] = methods
     st.multiselect(
         "Methods",
         offered,
         format_func=lambda name: EXPLAINERS[name].title,
-        key=_KEY,
+        key=key,
         on_change=choose,
         max_selections=_MOST_METHODS,
         label_visibility="collapsed",

@@ -24,7 +24,7 @@ from engine.training.predictor import Predictor
 from pages.widgets.explain.board import GLANCE_SECONDS, Board
 from pages.widgets.explain.question import FIRST_METHOD
 from pages.widgets.stage import member_picker
-from pages.widgets.switches import show_value
+from pages.widgets.switches import key_showing
 from pages.widgets.text import plain
 
 _KEY = "explain/what-if"
@@ -142,8 +142,8 @@ class _Panel:
     def _switch(
         self, field: str, label: str, options: Sequence[Any], name: Callable[[Any], str]
     ) -> None:
-        key, chosen = f"{_KEY}/{field}", getattr(self.trying.changes, field)
-        show_value(key, list(chosen))
+        chosen = getattr(self.trying.changes, field)
+        key = key_showing(f"{_KEY}/{field}", list(chosen))
 
         def choose() -> None:
             changed: dict[str, Any] = {field: tuple(st.session_state[key])}

@@ -15,6 +15,7 @@ from pages.widgets.graph.structure import column_tools, hyperedge_tools
 from pages.widgets.graph.surface import Surface
 from pages.widgets.graph.tables import editable_tables
 from pages.widgets.stage import member_picker
+from pages.widgets.switches import key_showing
 
 _DIRECTED = "graph/directed"
 
@@ -66,6 +67,6 @@ def _collection(desk: Desk) -> None:
 def _direction(surface: Surface) -> None:
     if surface.graph.molecular:
         return
-    st.session_state[_DIRECTED] = surface.graph.directed
-    change = refusable(lambda: surface.edit(SetDirected(st.session_state[_DIRECTED])))
-    st.toggle("Directed", key=_DIRECTED, on_change=change)
+    key = key_showing(_DIRECTED, surface.graph.directed)
+    change = refusable(lambda: surface.edit(SetDirected(st.session_state[key])))
+    st.toggle("Directed", key=key, on_change=change)

@@ -17,6 +17,7 @@ from engine.workspace.library import Entry
 from pages.widgets.graph.exports import export_buttons
 from pages.widgets.graph.panels import refusable
 from pages.widgets.graph.surface import Surface, leave_node
+from pages.widgets.switches import key_showing
 from pages.widgets.text import plain
 from pages.widgets.visitors import account_line
 
@@ -79,7 +80,7 @@ def _shelf(desk: Desk, entries: list[Entry], row: Callable[[Desk, Entry], None])
 def _name_field(desk: Desk) -> None:
     @refusable
     def rename() -> None:
-        name, entry_id = st.session_state[_NAME].strip(), desk.bookmarks.graph_entry
+        name, entry_id = st.session_state[key].strip(), desk.bookmarks.graph_entry
         if not name:
             raise UserError("A name cannot be empty. Type one.")
         if entry_id is None:
@@ -87,8 +88,8 @@ def _name_field(desk: Desk) -> None:
         else:
             desk.rename_entry(entry_id, name)
 
-    st.session_state[_NAME] = desk.graph.name
-    st.text_input("Name of this graph", key=_NAME, on_change=rename)
+    key = key_showing(_NAME, desk.graph.name)
+    st.text_input("Name of this graph", key=key, on_change=rename)
 
 
 def _uploader(desk: Desk) -> None:
