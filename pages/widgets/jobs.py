@@ -11,12 +11,12 @@ from engine.workspace.workers import Job
 from pages.widgets.text import plain
 
 REFRESH_SECONDS = 0.5
-_PATIENCE_SECONDS = 0.8
+GLANCE_SECONDS = 0.6
+"""A result that comes within this time is shown with no progress bar before it."""
 
 
 def ends_soon(job: Job[Any, Any]) -> bool:
-    """Waits a moment, so that a quick result comes with no progress bar before it."""
-    return job.finished(_PATIENCE_SECONDS)
+    return job.finished(GLANCE_SECONDS)
 
 
 def waiting_text(job: Job[Any, Any] | Batch[Any]) -> str | None:

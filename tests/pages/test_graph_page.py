@@ -34,7 +34,7 @@ def desk(tmp_path, workers, monkeypatch):
     desk.open_graph(load_dataset("karate"), own=False)
     monkeypatch.setattr("pages.graph.current_desk", lambda: desk)
     monkeypatch.setattr("pages.widgets.canvas._component", lambda **_: None)
-    monkeypatch.setattr("pages.widgets.jobs._PATIENCE_SECONDS", 120)
+    monkeypatch.setattr("pages.widgets.jobs.GLANCE_SECONDS", 120)
     return desk
 
 

@@ -35,7 +35,7 @@ def desks(tmp_path, workers, monkeypatch):
     monkeypatch.setattr("pages.widgets.state._desks", desks)
     monkeypatch.setattr("pages.widgets.state.visitor", lambda: None)
     monkeypatch.setattr("pages.widgets.canvas._component", lambda **_: None)
-    monkeypatch.setattr("pages.widgets.jobs._PATIENCE_SECONDS", 120)
+    monkeypatch.setattr("pages.widgets.jobs.GLANCE_SECONDS", 120)
     own_folder().mkdir()
     return desks
 

@@ -40,7 +40,7 @@ def desk(tmp_path, workers, monkeypatch):
     for page in VIEWS:
         monkeypatch.setattr(f"pages.{page}.current_desk", lambda: desk)
     monkeypatch.setattr("pages.widgets.canvas._component", lambda **_: None)
-    monkeypatch.setattr("pages.widgets.jobs._PATIENCE_SECONDS", 120)
+    monkeypatch.setattr("pages.widgets.jobs.GLANCE_SECONDS", 120)
     return desk
 
 

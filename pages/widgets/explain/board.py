@@ -28,9 +28,6 @@ from pages.widgets.text import plain
 
 Result = TypeVar("Result")
 
-GLANCE_SECONDS = 0.6
-"""A result that comes within this time is shown with no progress bar before it."""
-
 
 @dataclass
 class Board:

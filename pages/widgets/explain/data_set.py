@@ -23,9 +23,9 @@ from engine.graphs.writers.spreadsheet import csv_bytes
 from engine.workspace.inquiry import portions
 from engine.workspace.subject import selection_of
 from pages.widgets.charts import show_chart
-from pages.widgets.explain.board import GLANCE_SECONDS, Board
+from pages.widgets.explain.board import Board
 from pages.widgets.explain.question import by_family
-from pages.widgets.jobs import job_progress
+from pages.widgets.jobs import GLANCE_SECONDS, job_progress
 from pages.widgets.switches import switch
 from pages.widgets.text import plain
 

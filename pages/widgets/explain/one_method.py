@@ -13,10 +13,11 @@ from engine.figures.explanations.tables import parts_with_scores, score_frame, w
 from engine.figures.explanations.wording import method_notes, repeat_lines, trial_lines
 from pages.widgets.charts import show_chart
 from pages.widgets.explain.badge import badge
-from pages.widgets.explain.board import GLANCE_SECONDS, Board
+from pages.widgets.explain.board import Board
 from pages.widgets.explain.exports import exports
 from pages.widgets.explain.question import class_row, current_question, method_row
 from pages.widgets.explain.score_table import score_table
+from pages.widgets.jobs import GLANCE_SECONDS
 from pages.widgets.switches import switch
 from pages.widgets.text import plain
 

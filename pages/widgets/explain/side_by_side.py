@@ -13,9 +13,10 @@ from engine.figures.explanations.scenes import STRONGEST_IN_A_CROWD, Picture
 from engine.figures.explanations.side_by_side import top_scenes
 from pages.widgets.charts import show_chart
 from pages.widgets.explain.badge import badge
-from pages.widgets.explain.board import GLANCE_SECONDS, Board
+from pages.widgets.explain.board import Board
 from pages.widgets.explain.exports import exports
 from pages.widgets.explain.question import by_family, class_row, current_question
+from pages.widgets.jobs import GLANCE_SECONDS
 from pages.widgets.stage import STAGE_HEIGHT
 from pages.widgets.switches import key_showing
 from pages.widgets.text import plain

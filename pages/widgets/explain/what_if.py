@@ -21,8 +21,9 @@ from engine.graphs.arrays import Floats
 from engine.graphs.naming import node_name
 from engine.graphs.record import Graph
 from engine.training.predictor import Predictor
-from pages.widgets.explain.board import GLANCE_SECONDS, Board
+from pages.widgets.explain.board import Board
 from pages.widgets.explain.question import FIRST_METHOD
+from pages.widgets.jobs import GLANCE_SECONDS
 from pages.widgets.stage import member_picker
 from pages.widgets.switches import key_showing
 from pages.widgets.text import plain
