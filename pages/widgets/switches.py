@@ -110,13 +110,15 @@ def unusual_views(page: str) -> dict[str, str]:
 def key_showing(name: str, value: object) -> str:
     """The key for a widget that is to show a value which the page, and not the widget, holds."""
     keys = st.session_state.setdefault(_KEYS, {})
-    key = keys.get(name, name)
+    key, told = keys.get(name, (name, value))
     if st.session_state.get(key, value) != value:
         # A new widget: a slow browser still sends the old value, which would count as a choice.
-        key = keys[name] = f"{name}/{next(_serials)}"
-    # In a fragment's run the state is the browser's own, and to repeat it would cost three redraws.
+        key = f"{name}/{next(_serials)}"
+    keys[name] = key, value
+    # To repeat what the browser was last told would cost three redraws. A whole run does repeat
+    # it, since the one before may have been cut short.
     run = get_script_run_ctx()
-    if key not in st.session_state or not (run and run.fragment_ids_this_run):
+    if told != value or key not in st.session_state or not (run and run.fragment_ids_this_run):
         st.session_state[key] = value
     return key
 
