@@ -5,8 +5,6 @@ from html import unescape
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from engine.errors import UserError
-from engine.graphs.datasets.files import DataFiles
 from engine.graphs.edits import DeleteEdges
 from engine.lessons.catalogue import own_folder
 from engine.workspace.desks import Desks
@@ -71,15 +69,8 @@ def test_findings_come_after_the_guess_and_go_when_the_graph_is_edited(desks):
     assert desks.of(None).graph.name == "random"
 
 
-def test_a_step_asks_before_it_downloads(desks, monkeypatch):
-    asked = []
-
-    def offline(_files, title, _load):
-        asked.append(title)
-        raise UserError("There is no connection.")
-
-    monkeypatch.setattr(DataFiles, "find", lambda _: None)
-    monkeypatch.setattr(DataFiles, "read", offline)
+def test_a_step_asks_before_it_downloads(desks, failing_downloads):
+    asked = failing_downloads
     desks.scratch(None).workers = AtOnce()
     app = opened(LESSON + "case: Small |\ncase: Large | data=pubmed\n")
     assert "PubMed" in app.markdown[0].value

@@ -3,8 +3,6 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from engine.errors import UserError
-from engine.graphs.datasets.files import DataFiles
 from engine.workspace.desk import Desk
 from tests.pages.at_once import AtOnce
 from tests.samples import random_graph
@@ -34,15 +32,8 @@ def test_a_link_keeps_the_graph_unless_it_names_one_and_then_leaves_the_address(
     assert (desk.graph.node_count, desk.graph.edge_count) == (2, 1)
 
 
-def test_a_link_asks_before_it_downloads_and_can_try_again(desk, monkeypatch):
-    attempts = []
-
-    def offline(_files, title, _load):
-        attempts.append(title)
-        raise UserError("There is no connection.")
-
-    monkeypatch.setattr(DataFiles, "find", lambda _: None)
-    monkeypatch.setattr(DataFiles, "read", offline)
+def test_a_link_asks_before_it_downloads_and_can_try_again(desk, failing_downloads):
+    attempts = failing_downloads
     app = followed(data="pubmed")
     for count, label in enumerate(("Download PubMed", "Try again")):
         assert (app.button[0].label, len(attempts)) == (label, count)
