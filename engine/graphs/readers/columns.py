@@ -12,6 +12,7 @@ from scipy import sparse
 from engine.graphs.readers import headings
 from engine.graphs.readers.numbers import gaps, parse_numbers
 from engine.graphs.readers.reading import Report, counted, quoted
+from engine.graphs.readers.units import without_unit
 from engine.graphs.roles import is_label_name
 from engine.graphs.table import MISSING, Categories, Column, Numbers, Texts, Vectors
 
@@ -25,7 +26,8 @@ _NO_CATEGORY = ("n/a", "#n/a", "nan", "null", "?")
 
 
 def infer_column(name: str, cells: pd.Series, decimal: str, report: Report) -> Column:
-    if (values := _numbers(name, cells, decimal, report)) is not None:
+    bare = without_unit(name, cells, decimal, report)
+    if (values := _numbers(name, bare, decimal, report)) is not None:
         return Numbers(name, values)
     if (vectors := _vectors(name, cells)) is not None:
         return vectors

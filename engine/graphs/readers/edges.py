@@ -15,6 +15,7 @@ from engine.graphs.readers.columns import categories, one_spelling
 from engine.graphs.readers.draft import Draft
 from engine.graphs.readers.numbers import gaps, parse_numbers
 from engine.graphs.readers.reading import Account, Report, counted, quoted
+from engine.graphs.readers.units import without_unit
 from engine.graphs.table import Categories
 
 _MAX_TYPES = 2000
@@ -51,6 +52,15 @@ def without_broken_rows(draft: Draft, account: Account) -> Draft:
     cells = draft.cells
     frame = cells.frame
     free = headings.apart_from(frame.columns, [account.asked.edge_label, account.asked.edge_type])
+    if draft.description is None:
+        possible = headings.named(headings.WEIGHT, free)
+        if asked := account.asked.weight:
+            possible = [headings.choose(asked, frame.columns.tolist(), ())]
+        bare = {
+            one: without_unit(one, frame[one], cells.decimal, account.report) for one in possible
+        }
+        frame = frame.assign(**bare)
+        draft = replace(draft, cells=replace(cells, frame=frame))
     numeric = (
         name
         for name in headings.named(headings.WEIGHT, free)

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.graphs.arrays import Ints
 from engine.graphs.readers import headings
-from engine.graphs.readers.numbers import is_gap, is_number
+from engine.graphs.readers.numbers import is_gap, is_number, is_word
 from engine.graphs.readers.rows import Rows
 from engine.graphs.readers.sheet import sample_rows, title_length
 
@@ -24,7 +24,7 @@ def looks_like_matrix(rows: Rows) -> bool:
     # A faulty matrix counts too, since it is better refused than read as an edge list.
     if names_come_last(rows, start) or _has_empty_diagonal(top, body, height):
         return True
-    numeric = [not _is_word(cell) for row in body[:10] for cell in row[1:50]]
+    numeric = [not is_word(cell) for row in body[:10] for cell in row[1:50]]
     if _names_the_rows(top, body) and sum(numeric) >= 0.7 * len(numeric):
         return True
     if not all(numeric):
@@ -36,13 +36,39 @@ def looks_like_matrix(rows: Rows) -> bool:
         has_corner = not is_number(top[0]) or height > 4
         if (named_rows and has_corner) or (len(top) == height and not top[0]):
             return True
-    if len(top) == height - 1 > 2 and all(len(row) == len(top) for row in body):
-        if sum(map(headings.is_heading, top[:50])) > 1:
-            return False
-        return all(map(is_number, row_names)) and _mostly_zero_diagonal(body)
-    square = all(len(row) == height for row in (top, *body)) and all(map(is_number, top[1:]))
-    numbers = all(map(is_number, [top[0], *row_names]))
-    return square and numbers and (height > 4 or _mostly_zero_diagonal([top, *body]))
+    values = _square_of_values(top, body, height)
+    if not values or any(map(is_word, [*values[0], *row_names])):
+        return False
+    is_wide = len(top) > _SMALLEST_TELLING and _is_plainly_square(top, height)
+    return is_wide or _has_matrix_pattern(values)
+
+
+def could_be_matrix(rows: Rows) -> bool:
+    """Whether a table is square and mostly numbers, and no headings say what it is."""
+    sample = sample_rows(rows)
+    start = matrix_start(sample)
+    top, *body = sample[start:]
+    height = len(rows) - start
+    if len(top) < 3 or not _is_plainly_square(top, height):
+        return False
+    cells = [cell for row in _square_of_values(top, body, height) for cell in row]
+    return bool(cells) and sum(map(is_word, cells)) < len(top)
+
+
+def _is_plainly_square(top: list[str], height: int) -> bool:
+    """Without taking a row of numbers for names."""
+    return height == len(top) + all(map(is_word, top))
+
+
+def _square_of_values(top: list[str], body: list[list[str]], height: int) -> list[list[str]]:
+    """The rows, less any header, if they are as many as the columns; otherwise none."""
+    size = len(top)
+    if max(map(len, body), default=0) != size or sum(map(headings.is_heading, top[:50])) > 1:
+        return []
+    values = [row + [""] * (size - len(row)) for row in (top, *body)]
+    if size == height - 1 > 2:
+        return values[1:]
+    return values if size == height else []
 
 
 def _names_the_rows(top: list[str], body: list[list[str]]) -> bool:
@@ -63,7 +89,7 @@ def names_come_last(rows: Rows, start: int) -> bool:
 
 
 def names_come_first(rows: Rows, body: Ints) -> bool:
-    return sum(map(_is_word, rows.column(0, body))) > len(body) / 2
+    return sum(map(is_word, rows.column(0, body))) > len(body) / 2
 
 
 def has_header(rows: Rows, start: int) -> bool:
@@ -90,23 +116,25 @@ def _is_corner(rows: Rows, start: int) -> bool:
     return names == below and len(set(names)) == len(names) > 3
 
 
-def _mostly_zero_diagonal(rows: list[list[str]]) -> bool:
+def _has_matrix_pattern(rows: list[list[str]]) -> bool:
     """Tells a small matrix from an edge list that happens to be as wide as it is long."""
     if {cell for row in rows for cell in row} <= {"0", "1"} and len(rows) > 2:
         return True
-    return all(_is_zero(row[place]) for place, row in enumerate(rows))
+    if len(rows) > 2 and rows == [list(column) for column in zip(*rows, strict=True)]:
+        return True
+    return all(_is_zero(row[place]) or is_gap(row[place]) for place, row in enumerate(rows))
 
 
 def _has_empty_diagonal(top: list[str], body: list[list[str]], height: int) -> bool:
     """Whether unnamed rows are about square and have no loops, even if a cell is faulty."""
-    header = sum(map(_is_word, top)) > len(top) / 2
+    header = sum(map(is_word, top)) > len(top) / 2
     values, size = (body, height - 1) if header else ([top, *body], height)
     width = max(map(len, values))
     if min(size, width) < _SMALLEST_TELLING or abs(width - size) > 2:
         return False
     if sum(map(headings.is_heading, top[:50])) > 1 or headings.named(headings.SMILES, top[-50:]):
         return False
-    if sum(_is_word(row[0]) for row in values) > 1:
+    if sum(is_word(row[0]) for row in values) > 1:
         return False
     diagonal = [row[place] for place, row in enumerate(values) if place < len(row)]
     odd = [cell for cell in diagonal if not (_is_zero(cell) or is_gap(cell))]
@@ -115,7 +143,3 @@ def _has_empty_diagonal(top: list[str], body: list[list[str]], height: int) -> b
 
 def _is_zero(cell: str) -> bool:
     return not cell.strip("0.,eE+")
-
-
-def _is_word(cell: str) -> bool:
-    return not (is_number(cell) or is_gap(cell))

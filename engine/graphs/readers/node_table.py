@@ -15,6 +15,7 @@ from engine.graphs.readers.numbers import find_decimal, gaps, is_number
 from engine.graphs.readers.reading import Account, counted, first_rows, quoted
 from engine.graphs.readers.rows import Rows
 from engine.graphs.readers.sheet import Sheet, find_sheet, sample_rows, title_length
+from engine.graphs.readers.units import without_units_row
 
 
 def mentioned_ids(draft: Draft) -> pd.Index:
@@ -32,6 +33,7 @@ def all_nodes(draft: Draft, table: Rows | None, account: Account) -> Nodes:
     """Every node once: the file's own, then the table's, then those that only an edge names."""
     mentioned = mentioned_ids(draft)
     limits.check_counts(draft.cells.file, nodes=len(mentioned))
+    _note_twin_ids(mentioned, account)
     nodes = draft.nodes and _each_once(draft.nodes, account)
     if table is not None:
         known = mentioned if nodes is None else mentioned.union(pd.Index(nodes.ids), sort=False)
@@ -55,6 +57,16 @@ def parent_column(nodes: Nodes, account: Account) -> str:
     return headings.choose(account.asked.parent, names, headings.named(headings.PARENT, free))
 
 
+def _note_twin_ids(ids: pd.Index, account: Account) -> None:
+    """pandas writes 1 as 1.0 throughout a column that has a gap, which splits each node in two."""
+    stems = ids[ids.str.endswith(".0")].str.removesuffix(".0")
+    if len(stems) and len(twins := stems.intersection(ids)):
+        account.report.note(
+            f"Ids are text, so '{twins[0]}' and '{twins[0]}.0' are two nodes. "
+            "If they are one, write the ids alike in both columns."
+        )
+
+
 def _with_parents(nodes: Nodes, account: Account) -> Nodes:
     """A parent needs no row of its own."""
     if not (column := parent_column(nodes, account)):
@@ -66,6 +78,8 @@ def _with_parents(nodes: Nodes, account: Account) -> Nodes:
 
 def _read_table(rows: Rows, known: pd.Index, account: Account) -> Nodes:
     header = account.asked.node_header
+    if header is not False:
+        rows = without_units_row(rows, account.report, known)
     if header is None:
         sample = sample_rows(rows)
         header = _has_header(sample[title_length(sample) :], known)

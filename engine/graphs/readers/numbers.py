@@ -12,6 +12,8 @@ import pyarrow as pa
 from engine.graphs.arrays import Bools, Floats
 from engine.graphs.readers.reading import Account
 
+MEASUREMENT = r"([-+−]?[0-9][0-9.,]*) ?([A-Za-zµμ°Å][A-Za-zµμ°Å/²³]{0,7})"
+"""A number and its unit."""
 _PLAIN = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
 _ANY_NUMBER = re.compile(r"[+−-]?[.,]?\d[\d.,'’ \u00a0\u202f]*([eE][+-]?\d+)? ?%?")
 _WRITTEN = "[-+−(.,€$£ ]*[0-9][-+0-9.,'’eE %€$£)\u00a0\u202f]*"
@@ -25,6 +27,10 @@ def is_number(text: str) -> bool:
 
 def is_gap(text: str) -> bool:
     return text.lower() in _GAPS
+
+
+def is_word(text: str) -> bool:
+    return not (is_number(text) or is_gap(text))
 
 
 def gaps(cells: pd.Series) -> Bools:
@@ -49,6 +55,7 @@ def find_decimal(cells: pd.DataFrame, separator: str, account: Account) -> str:
         cells.iloc[: 1 + 50_000 // (1 + cells.shape[1])].to_numpy().ravel(), dtype="str"
     )
     sample = sample[sample.str.contains(r"\d[.,]\d")]
+    sample = sample.str.replace(f"^{MEASUREMENT}$", r"\1", regex=True)
     doubtful = sample.str.fullmatch(_EITHER_WAY).to_numpy()
     point, comma = (np.isfinite(parse_numbers(sample[~doubtful], mark)).sum() for mark in ".,")
     if account.asked.decimal:

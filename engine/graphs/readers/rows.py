@@ -62,6 +62,15 @@ class Rows:
     def row(self, number: int) -> list[str]:
         return self.cells.slice(self.starts[number], self.widths[number]).to_pylist()
 
+    def without(self, number: int) -> Rows:
+        starts, widths, lines = (
+            np.delete(values, number) for values in (self.starts, self.widths, self.lines)
+        )
+        return replace(self, starts=starts, widths=widths, lines=lines)
+
+    def rewritten(self, pattern: str, replacement: str) -> Rows:
+        return replace(self, cells=pc.replace_substring_regex(self.cells, pattern, replacement))
+
     def column(self, place: int | Ints, rows: Ints) -> pd.Series:
         present = place < self.widths[rows]
         cells = self.cells.take(pa.array(self.starts[rows] + place, mask=~present))

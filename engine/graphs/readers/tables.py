@@ -12,10 +12,11 @@ from engine.graphs.readers.choices import Choices, Layout
 from engine.graphs.readers.draft import Cells, Draft, Nodes
 from engine.graphs.readers.edge_list import looks_like_triples, read_edges, read_memberships
 from engine.graphs.readers.matrix import read_matrix
-from engine.graphs.readers.matrix_shape import looks_like_matrix
+from engine.graphs.readers.matrix_shape import could_be_matrix, looks_like_matrix
 from engine.graphs.readers.reading import Account, first_rows, quoted
 from engine.graphs.readers.rows import Rows, text_rows, workbook_rows
 from engine.graphs.readers.sheet import Sheet, find_sheet
+from engine.graphs.readers.units import without_matrix_unit, without_units_row
 from engine.graphs.readers.upload import Upload
 from engine.graphs.record import Graph
 
@@ -26,6 +27,10 @@ NODE_TABLE_NAMES = (r".*(node|vertices|vertex|content).*",)
 def read_table(name: str, rows: Rows, account: Account) -> Draft | Graph:
     asked = account.asked
     account.offer(layouts=tuple(Layout))
+    if asked.layout in (None, Layout.MATRIX):
+        rows = without_matrix_unit(rows, account.report)
+    if asked.header is not False:
+        rows = without_units_row(rows, account.report)
     layout = asked.layout
     names_columns = asked.source or asked.target or asked.smiles
     if layout is None and not names_columns and looks_like_matrix(rows):
@@ -47,6 +52,11 @@ def read_table(name: str, rows: Rows, account: Account) -> Draft | Graph:
         return smiles.read_smiles_table(name, sheet, account)
     if layout == Layout.HYPEREDGES:
         return read_memberships(name, sheet, account)
+    if asked.layout is None and not names_columns and could_be_matrix(rows):
+        account.report.note(
+            f"'{rows.file}' has as many rows as columns, and was read as a list of edges. "
+            "If it is an adjacency matrix, choose that layout."
+        )
     return read_edges(name, sheet, account, triples=layout == Layout.TRIPLES)
 
 

@@ -303,6 +303,7 @@ def test_a_faulty_matrix_is_not_taken_for_an_edge_list(read, content, cause):
     "content",
     [
         "0 1 2 9\n1 0 2 9\n1 2 0 9\n2 3 1 9\n",
+        "1,2,3,4,5\n" + "2,3,1,1,9\n" * 5,
         "a,b,,,x\nb,c,,,x\nc,d,,,y\nd,a,,,y\n",
         "source,target,weight,year\n0,1,1,5\n1,0,1,5\n1,2,0,5\n2,3,1,0\n",
     ],
@@ -328,3 +329,32 @@ def test_cells_that_a_file_leaves_out_count_towards_the_limit(read, monkeypatch,
     monkeypatch.setattr("engine.graphs.limits.MAX_CELLS", 8)
     with pytest.raises(UserError, match="limit of 8 cells"):
         read(content)
+
+
+def test_ids_that_differ_by_a_decimal_point_are_pointed_out(read):
+    notes = read("source,target\n1,2.0\n2,3.0\n").graph.notes
+    assert any("'2' and '2.0' are two nodes" in note for note in notes)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "a,b,c,d\n1,2,0,4\n2,1,3,0\n0,3,1,5\n4,0,5,1\n",
+        "a,b,c\n-,2,3\n1,-,0\n4,0,-\n",
+        "a,b,c\n,2,3\n1,,0\n4,0,\n",
+        "a,b,c,d,e\n" + "1,2,0,4,3\n" * 5,
+    ],
+)
+def test_a_matrix_may_have_loops_or_gaps_on_its_diagonal(read, content):
+    reading = read(content)
+    assert (reading.choices.layout, reading.graph.node_ids[0]) == (Layout.MATRIX, "a")
+
+
+def test_a_square_that_could_be_a_matrix_says_so(read):
+    def is_noted(content, **choices):
+        return any("adjacency matrix" in note for note in read(content, **choices).graph.notes)
+
+    square = "1,2,5\n2,3,1\n3,1,4\n"
+    assert is_noted("a,b,c\n" + square)
+    assert not is_noted("source,target,weight\n" + square)
+    assert not is_noted(square, layout=Layout.EDGES)
