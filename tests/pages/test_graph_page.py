@@ -58,6 +58,14 @@ def press(app, label):
     return rerun(app, panel)
 
 
+def send_twice(app, panel):
+    """As a browser does that has not yet drawn the answer to the first time."""
+    states = app._tree.get_widget_states()
+    for _ in range(2):
+        app.session_state["panel"] = panel
+        assert not app._run(states).exception
+
+
 def titles(desk):
     return sorted(entry.about.title for entry in desk.library.entries())
 
@@ -85,6 +93,25 @@ def test_choosing_the_target_as_the_source_swaps_them(desk):
     press(rerun(app, "Open"), "Open")
     ends = [[desk.graph.node_ids[row] for row in side] for side in desk.graph.edges]
     assert ends == [["b", "c"], ["a", "b"]]
+
+
+def test_a_slow_browsers_old_target_does_not_undo_a_swap(desk):
+    app = show("Open", source="Paste", pasted="from,to\na,b\nb,c")
+    app.selectbox(key="graph/choice/source").select("to")
+    send_twice(app, "Open")
+    ends = {box.label: box.value for box in app.selectbox}
+    assert (ends["Source"], ends["Target"]) == ("to", "from")
+
+
+def test_a_slow_browsers_old_title_does_not_undo_a_rename(desk):
+    desk.open_graph(pasted("a b\nb c"), own=True)
+    app = show("Saved")
+    app.text_input(key="graph/name").input("Lecture 3")
+    send_twice(app, "Saved")
+    assert titles(desk) == ["Lecture 3"]
+    next(box for box in app.text_input if box.label == "Name").input("Lecture 4")
+    rerun(app, "Saved")
+    assert (titles(desk), desk.graph.name) == (["Lecture 4"], "Lecture 4")
 
 
 def test_an_absent_data_set_is_not_downloaded_unasked(desk, monkeypatch):

@@ -111,12 +111,19 @@ def _row(desk: Desk, entry: Entry) -> None:
     if st.session_state.get(_DOOMED) == entry.id:
         _confirmation(entry, "Delete", desk.delete_entry)
         return
-    about, name_key = entry.about, f"graph/rename/{entry.id}"
+    about = entry.about
+    name_key = key_showing(f"graph/rename/{entry.id}", about.title)
 
     @refusable
     def reopen() -> None:
         desk.open_entry(entry.id)
         leave_node()
+
+    @refusable
+    def rename() -> None:
+        # Streamlit also calls back for a replaced box that a slow browser still sends.
+        if (title := st.session_state[name_key]) != about.title:
+            desk.rename_entry(entry.id, title)
 
     _heading(entry)
     if entry.id in (desk.bookmarks.graph_entry, desk.bookmarks.run_entry):
@@ -124,8 +131,6 @@ def _row(desk: Desk, entry: Entry) -> None:
     else:
         st.button("Reopen", key=f"graph/reopen/{entry.id}", on_click=reopen, type="tertiary")
     with st.popover("More", type="tertiary", key=f"graph/more/{entry.id}"):
-        st.session_state[name_key] = about.title
-        rename = refusable(lambda: desk.rename_entry(entry.id, st.session_state[name_key]))
         st.text_input("Name", key=name_key, on_change=rename)
         with st.container(horizontal=True):
             st.download_button(
