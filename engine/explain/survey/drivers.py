@@ -113,7 +113,7 @@ def _shape(motif: Graph) -> str:
     """Equal for motifs that are alike, down to elements and edge types."""
     network = nx.DiGraph() if motif.directed else nx.Graph()
     names = motif.display_names if motif.molecular else ("",) * motif.node_count
-    kinds = motif.edge_types.texts if motif.edge_types else [""] * motif.edge_count
+    kinds = motif.types_or_blanks.texts
     network.add_nodes_from((row, {"kind": name}) for row, name in enumerate(names))
     network.add_edges_from(
         (*ends, {"kind": kind}) for ends, kind in zip(motif.edges.T.tolist(), kinds, strict=True)

@@ -68,8 +68,7 @@ def _molecule(graph: Graph, points: Floats, bond_length: float) -> Iterator[str]
     symbols = graph.display_names
     written = (np.array(symbols) != "C") | (graph.degrees == 0)
     font_size = float(np.clip(bond_length * 0.8, 5, 11))
-    orders = graph.edge_types.texts if graph.edge_types else [""] * graph.edge_count
-    for (source, target), order in zip(graph.edges.T, orders, strict=True):
+    for (source, target), order in zip(graph.edges.T, graph.types_or_blanks.texts, strict=True):
         along = points[target] - points[source]
         along = along / (np.linalg.norm(along) or 1)
         gap = along * font_size * 0.5
