@@ -25,6 +25,8 @@ from engine.training.run import Run
 
 Recipe = Literal["example", "best"]
 Work = Callable[[], object]
+_Given = tuple[Tensor, Tensor, Tensor]
+"""Features, an adjacency, and the places of the nodes whose outputs count."""
 _NODE_CLASSES = {"mode": "multiclass_classification", "task_level": "node", "return_type": "raw"}
 
 
@@ -81,23 +83,25 @@ def node_data(graph: Graph, split: np.ndarray, device: str) -> Data:
 def citation_epoch(data: Data, model: str, recipe: Recipe) -> Work:
     """One step with the papers' settings, then the training and validation accuracy."""
     best, inputs, classes = recipe == "best", data.num_features, int(data.y.max()) + 1
-    features, adjacency = _compact(data.x.to_sparse_csr()) if best else data.x, data.edge_index
     if model == "gcn":
         network, rate = _gcn(inputs, 16, classes, (0.5, 0.5), normalize=not best), 0.01
-        adjacency = _normalised_csr(data) if best else adjacency
     else:
         shared = {"dropout": 0.6, "add_self_loops": not best}
         first, second = GATConv(inputs, 8, 8, **shared), GATConv(64, classes, **shared)
         network, rate = TwoLayers(first, nn.ELU(), second, (0.6, 0.6)), 0.005
-        adjacency = gcn_norm(adjacency, num_nodes=data.num_nodes)[0] if best else adjacency
-    step = _node_step(network, data, features, adjacency, rate, best)
+    watched = torch.cat([data.trained, data.held])
+    training, (features, adjacency, places) = (
+        _hand_cut(data, rows, model) if best else (data.x, data.edge_index, rows)
+        for rows in (data.trained, watched)
+    )
+    step, truth = _node_step(network, training, data.y[data.trained], rate, best), data.y[watched]
 
     def epoch() -> list[float]:
         step()
         network.eval()
         with torch.no_grad():
-            right = network(features, adjacency).argmax(dim=1) == data.y
-        return [float(right[rows].float().mean()) for rows in (data.trained, data.held)]
+            right = network(features, adjacency)[places].argmax(dim=1) == truth
+        return [float(part.float().mean()) for part in right.tensor_split([len(data.trained)])]
 
     return epoch
 
@@ -106,7 +110,7 @@ def large_step(data: Data, width: int, dropout: float, recipe: Recipe) -> Work:
     best, classes = recipe == "best", int(data.y.max()) + 1
     network = _gcn(data.num_features, width, classes, (0, dropout), normalize=not best)
     adjacency = _normalised_csr(data) if best else data.edge_index
-    return _node_step(network, data, data.x, adjacency, 0.01, best)
+    return _node_step(network, (data.x, adjacency, data.trained), data.y[data.trained], 0.01, best)
 
 
 def gin_epoch(run: Run, watched: np.ndarray, recipe: Recipe, device: str) -> Work:
@@ -163,6 +167,15 @@ def _gcn(
     return TwoLayers(first, nn.ReLU(), second, dropouts)
 
 
+def _hand_cut(data: Data, rows: Tensor, model: str) -> _Given:
+    """All that reaches these nodes in two hops, with the whole graph's normalisation."""
+    looped, weights = gcn_norm(data.edge_index, num_nodes=data.num_nodes)
+    nodes, arcs, places, kept = k_hop_subgraph(rows, 2, looped, relabel_nodes=True, directed=True)
+    if model == "gcn":
+        arcs = _compact(to_torch_csr_tensor(arcs.flip(0), weights[kept], size=len(nodes)))
+    return _compact(data.x[nodes].to_sparse_csr()), arcs, places
+
+
 def _normalised_csr(data: Data) -> Tensor:
     return _compact(gcn_norm(to_torch_csr_tensor(data.edge_index, size=data.num_nodes))[0])
 
@@ -173,17 +186,15 @@ def _compact(matrix: Tensor) -> Tensor:
     return torch.sparse_csr_tensor(*indices, matrix.values(), matrix.shape)
 
 
-def _node_step(
-    network: nn.Module, data: Data, features: Tensor, adjacency: Tensor, rate: float, fused: bool
-) -> Work:
-    network.to(data.x.device)
+def _node_step(network: nn.Module, given: _Given, truth: Tensor, rate: float, fused: bool) -> Work:
+    features, adjacency, places = given
+    network.to(truth.device)
     optimiser = torch.optim.Adam(network.parameters(), rate, weight_decay=5e-4, fused=fused)
-    truth = data.y[data.trained]
 
     def step() -> None:
         network.train()
         optimiser.zero_grad()
-        functional.cross_entropy(network(features, adjacency)[data.trained], truth).backward()
+        functional.cross_entropy(network(features, adjacency)[places], truth).backward()
         optimiser.step()
 
     return step

@@ -57,10 +57,11 @@ PyG alternates between one and all, and gets the better of the two.
 ({CORA_EPOCHS} epochs on Cora, {GIN_EPOCHS} on Mutagenicity), divided by the epochs, so it \
 includes encoding, snapshots and final scores. PyG's is warm epochs alone. Both score the same \
 training and validation items after each epoch. The example has dense features and an edge list. \
-PyG at its best has fused Adam and CSR features with 32-bit indices, with dropout on the \
-non-zeros alone; for GCN a CSR adjacency, normalised once; for GAT self-loops added once; and for \
-GIN its scoring batches collated once. Both sides shuffle the training graphs into new batches in \
-each epoch.
+On Cora, Hopscope and PyG at its best both leave out what cannot reach those items, which changes \
+no gradient. PyG at its best has fused Adam and CSR features with 32-bit indices, with dropout \
+on the non-zeros alone; for GCN a CSR adjacency, normalised once; for GAT self-loops added once; \
+and for GIN its scoring batches collated once. Both sides shuffle the training graphs into new \
+batches in each epoch.
 - **Explanations** are of the same GCN weights, by edges and features, as the mean over {NODES} \
 random nodes. Hopscope's is a whole `explain` call with its playback frames, and its integrated \
 gradients take 50 steps on each of two paths, where PyG's take one path. The example runs on the \

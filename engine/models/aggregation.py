@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch_geometric.utils import scatter
 
-from engine.models.sparse import SparseMatrix
+from engine.models.sparse import Pattern, SparseMatrix
 from engine.models.tensors import GraphTensors
 
 Aggregation = Literal["sum", "mean", "max", "var"]
@@ -26,7 +26,7 @@ def aggregation_symbol(aggregation: Aggregation) -> str:
 
 def read_out(states: Tensor, graph: GraphTensors, readout: Readout) -> Tensor:
     """One vector for each graph of the batch."""
-    if readout == "sum" and states.requires_grad:
+    if readout == "sum":
         return _SumByGraph.apply(states, graph)
     return scatter(states, graph.member, dim=0, dim_size=graph.graph_count, reduce=readout)
 
@@ -45,10 +45,9 @@ class _SumByGraph(torch.autograd.Function):
 
 
 def _membership(graph: GraphTensors) -> SparseMatrix:
-    nodes = torch.arange(graph.node_count, device=graph.device)
-    shape = (graph.graph_count, graph.node_count)
-    return SparseMatrix.from_entries(
-        graph.member, nodes, torch.ones_like(graph.outside_degree), shape
+    nodes, shape = graph.nodes_of, (graph.graph_count, graph.node_count)
+    return SparseMatrix(
+        Pattern(shape, nodes.groups, nodes.order), torch.ones_like(graph.outside_degree)
     )
 
 

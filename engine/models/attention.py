@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
+from engine.models.dropout import drop
 from engine.models.layer import Layer
 from engine.models.quantities import Quantity, mapped
-from engine.models.sparse import Pattern, drop
+from engine.models.sparse import Pattern
 from engine.models.stack import StackOptions
 from engine.models.tensors import GraphTensors
 from engine.options import option
@@ -63,6 +64,13 @@ class AttentionLayer(Layer):
             return heads
         averaging = np.tile(np.eye(self.width), self.heads) / self.heads
         return mapped("mean", averaging, heads.named("a_i", "the heads, side by side"))
+
+
+class ELU(nn.ELU):
+    """In training it works in place, since the backward pass then needs no exponentials."""
+
+    def forward(self, states: Tensor) -> Tensor:
+        return functional.elu(states, inplace=self.training)
 
 
 def attend(

@@ -7,9 +7,10 @@ import torch
 from torch import Tensor, nn
 
 from engine.models.aggregation import Aggregation
+from engine.models.dropout import drop, drop_features
 from engine.models.layer import Finish
 from engine.models.pooling import PoolingOptions
-from engine.models.sparse import Features, drop, drop_features, project
+from engine.models.sparse import Features, project
 from engine.models.stack import LayerOptions, normaliser
 from engine.options import option
 

@@ -25,6 +25,11 @@ class Grouping:
         groups, order = group_of_item.sort(stable=True)
         return cls(order, groups, group_count)
 
+    @classmethod
+    def of_sorted(cls, group_of_item: Tensor, group_count: int) -> Grouping:
+        order = torch.arange(group_of_item.numel(), device=group_of_item.device)
+        return cls(order, group_of_item, group_count)
+
     @cached_property
     def offsets(self) -> Tensor:
         starts = torch.arange(self.group_count + 1, device=self.groups.device)

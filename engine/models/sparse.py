@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from math import ceil
 from typing import Any
 
 import torch
@@ -22,6 +21,7 @@ _PIECE_NUMBERS = 2**17
 _FEW_CELLS = 2**14
 _FEW_ENTRIES = 2**12
 _COPIED_UP_TO = 2**20
+_MANY_ROWS, _SHORT_ROW = 1024, 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -192,6 +192,18 @@ def spans(offsets: Tensor, chosen: Tensor, total: int | None = None) -> tuple[Te
     return torch.arange(len(owners), device=offsets.device) + shifts, owners
 
 
+def is_uniform(values: Tensor) -> bool:
+    """Whether one row is expanded to stand for all, as for the weights of unweighted edges."""
+    return values.stride(0) == 0 and values.shape[0] > 1
+
+
+def pick(values: Tensor, rows: Tensor) -> Tensor:
+    """values[rows], with no work if they are uniform."""
+    if is_uniform(values):
+        return values[0].expand(len(rows), *values.shape[1:])
+    return values.index_select(0, rows)
+
+
 def to_dense(features: Features) -> Tensor:
     if isinstance(features, Tensor):
         return features
@@ -240,11 +252,21 @@ def append_columns(features: Features, columns: Tensor) -> Features:
 
 def project(features: Features, linear: nn.Module) -> Tensor:
     """Apply one of torch's or PyG's linear layers, with no need to make the features dense."""
-    if isinstance(features, Tensor):
+    if isinstance(features, Tensor) and not _is_narrow(features, linear):
         return linear(features)
     assert isinstance(linear.weight, Tensor)
-    product = features @ linear.weight.t()
+    if isinstance(features, Tensor):
+        product = (linear.weight @ features.t()).t().contiguous()
+    else:
+        product = features @ linear.weight.t()
     return product + linear.bias if isinstance(linear.bias, Tensor) else product
+
+
+def _is_narrow(features: Tensor, linear: nn.Module) -> bool:
+    """MKL is several times slower at making many short rows than at making their transpose."""
+    weight = getattr(linear, "weight", None)
+    is_long = features.is_cpu and features.dim() == 2 and len(features) >= _MANY_ROWS
+    return is_long and weight is not None and len(weight) < _SHORT_ROW
 
 
 def store_for_sparse_input(network: nn.Module, feature_count: int) -> None:
@@ -256,23 +278,3 @@ def store_for_sparse_input(network: nn.Module, feature_count: int) -> None:
             feature_count,
         ):
             module.weight.data = module.weight.data.t().contiguous().t()
-
-
-def drop(values: Tensor, rate: float, training: bool) -> Tensor:
-    """Dropout. Random numbers are its main cost on a CPU, so each draw decides four values."""
-    if not training or rate == 0:
-        return values
-    count = values.numel()
-    draws = values.new_empty(-(-count // 4), dtype=torch.int64).random_(-(2**63), None)
-    uniform, least = draws.view(torch.int16)[:count].view(values.shape), ceil((rate - 0.5) * 2**16)
-    kept = torch.ge(uniform, least, out=values.new_empty(values.shape)).div_(1 - rate)
-    return values * kept if values.requires_grad else kept.mul_(values)
-
-
-def drop_features(features: Features, rate: float, training: bool) -> Features:
-    """Dropout that draws for the non-zeros alone, since a dropped zero is still zero."""
-    if isinstance(features, Tensor):
-        return drop(features, rate, training)
-    if not training or rate == 0:
-        return features
-    return SparseMatrix(features.pattern, drop(features.values, rate, training))

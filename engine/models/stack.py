@@ -10,8 +10,9 @@ from torch_geometric.nn import BatchNorm
 
 from engine.models.aggregation import Readout, read_out
 from engine.models.declaration import Sizes
+from engine.models.dropout import drop, drop_features
 from engine.models.layer import Layer
-from engine.models.sparse import Features, append_zero_rows, drop, drop_features, project
+from engine.models.sparse import Features, append_zero_rows, project
 from engine.models.tensors import GraphTensors
 from engine.options import Options, option
 
@@ -118,6 +119,11 @@ class Stack(nn.Module):
             widths.append(layer.width)
         read_width = sum(widths[1:]) if options.head == "all" else widths[-1]
         self.head = nn.Linear(read_width, sizes.outputs) if has_head else None
+
+    @property
+    def is_local(self) -> bool:
+        """Whether, also in training, a node hears of others by messages alone."""
+        return type(self) is Stack and self.options.normalisation != "batch"
 
     def forward(self, features: Features, graph: GraphTensors) -> Tensor:
         read = self.node_states(features, graph)

@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from engine.models.grouping import Grouping
-from engine.models.sparse import Features, Pattern, SparseMatrix
+from engine.models.sparse import Features, Pattern, SparseMatrix, is_uniform, pick
 
 ADDED = -1
 """The record row of a node or an arc that a model added: a master node, a self-loop."""
@@ -36,7 +36,8 @@ class GraphTensors:
     """Nodes, and *arcs*: the directions in which messages travel, two for an undirected edge.
 
     `node_rows` and `edge_rows` lead back to the graph record through every cut and addition.
-    Added arcs always follow the given ones.
+    Added arcs always follow the given ones. With no weights or no types, that field is its default
+    expanded, which takes no memory; no other value may be expanded there.
     """
 
     node_rows: Tensor
@@ -93,6 +94,14 @@ class GraphTensors:
     def is_two_way(self) -> bool:
         return self.derive(_is_two_way)
 
+    def known_in_order(self) -> GraphTensors:
+        """Note that arcs are in the order of their targets, and nodes in that of their graphs."""
+        vars(self).update(
+            arcs_in=Grouping.of_sorted(self.edge_index[1], self.node_count),
+            nodes_of=Grouping.of_sorted(self.member, self.graph_count),
+        )
+        return self
+
     def scaled_by(self, scale: Tensor, plain: bool) -> GraphTensors:
         """With this message scale. The fast path's matrices are built once for all scales."""
         scaled = replace(self, message_scale=scale, plain=plain)
@@ -134,6 +143,11 @@ class GraphTensors:
         return Grouping.by(self.edge_index[1], self.node_count)
 
     @cached_property
+    def nodes_of(self) -> Grouping:
+        """The nodes, grouped by their graph."""
+        return Grouping.by(self.member, self.graph_count)
+
+    @cached_property
     def pattern(self) -> Pattern:
         """The arcs in the order of `arcs_in`: `rows` are the targets, and `columns` the sources."""
         source = self.edge_index[0].index_select(0, self.arcs_in.order)
@@ -144,7 +158,7 @@ class GraphTensors:
         """For each arc, weight / √(the degrees of its two ends): the entries of D^-½ A D^-½."""
         scale = torch.where(self.degree > 0, self.degree, torch.inf).rsqrt()
         of_source, of_target = (scale.index_select(0, ends) for ends in self.edge_index)
-        return of_source * self.edge_weight * of_target
+        return of_source.mul_(self.edge_weight).mul_(of_target)
 
     @cached_property
     def looped(self) -> GraphTensors:
@@ -178,8 +192,8 @@ class GraphTensors:
             self,
             edge_index=torch.cat([self.edge_index, edge_index], dim=1),
             edge_rows=functional.pad(self.edge_rows, after, value=ADDED),
-            edge_weight=functional.pad(self.edge_weight, after, value=1),
-            edge_type=functional.pad(self.edge_type, after, value=-1),
+            edge_weight=_extended(self.edge_weight, after[1], 1),
+            edge_type=_extended(self.edge_type, after[1], -1),
             edge_features=torch.cat(
                 [
                     self.edge_features,
@@ -193,15 +207,14 @@ class GraphTensors:
     def take_arcs(self, arcs: Tensor) -> GraphTensors:
         """With the other arcs really deleted, so that degrees fall. Takes positions or a mask."""
         arcs = arcs.nonzero().flatten() if arcs.dtype == torch.bool else arcs
-        return replace(
-            self,
-            edge_index=torch.stack([ends.index_select(0, arcs) for ends in self.edge_index]),
-            edge_rows=self.edge_rows.index_select(0, arcs),
-            edge_weight=self.edge_weight.index_select(0, arcs),
-            edge_type=self.edge_type.index_select(0, arcs),
-            edge_features=self.edge_features.index_select(0, arcs),
-            message_scale=None if self.message_scale is None else self.message_scale[arcs],
-        )
+        edge_index = torch.stack([ends.index_select(0, arcs) for ends in self.edge_index])
+        return replace(self, edge_index=edge_index, **self.on_arcs(arcs))
+
+    def on_arcs(self, arcs: Tensor) -> dict[str, Any]:
+        """The fields that say something of each arc, but for its ends, at these positions."""
+        names = ("edge_rows", "edge_weight", "edge_type", "edge_features", "message_scale")
+        held = ((name, getattr(self, name)) for name in names)
+        return {name: pick(values, arcs) for name, values in held if values is not None}
 
     def take(self, nodes: Tensor, arcs: Tensor | None = None) -> GraphTensors:
         """These nodes in this order, with these arcs (by default all between them), as a graph."""
@@ -219,7 +232,7 @@ class GraphTensors:
             kept,
             node_rows=self.node_rows.index_select(0, nodes),
             member=self.member.index_select(0, nodes),
-            outside_degree=self.outside_degree.index_select(0, nodes),
+            outside_degree=pick(self.outside_degree, nodes),
             edge_index=slot.index_select(0, kept.edge_index.flatten()).view_as(kept.edge_index),
             incidence=incidence,
         )
@@ -250,6 +263,12 @@ class GraphTensors:
 
     def _among(self, nodes: Tensor) -> Tensor:
         return torch.zeros_like(self.node_rows, dtype=torch.bool).index_fill_(0, nodes, True)
+
+
+def _extended(values: Tensor, count: int, default: int) -> Tensor:
+    if is_uniform(values):
+        return values.new_full((), default).expand(len(values) + count)
+    return functional.pad(values, (0, count), value=default)
 
 
 def _is_two_way(_graph: GraphTensors) -> bool:

@@ -113,7 +113,8 @@ def through(module: nn.Module, argument: Quantity, mark: str = "") -> Quantity:
             return _normalised(module, argument, argument.value.mean(), argument.value.var())
         case nn.Identity() | nn.Dropout():
             return argument
-    return applied(_ACTIVATIONS[type(module)], argument)
+    (name,) = (name for kind, name in _ACTIVATIONS.items() if isinstance(module, kind))
+    return applied(name, argument)
 
 
 def _through_all(modules: nn.Sequential, argument: Quantity, mark: str) -> Quantity:

@@ -26,6 +26,7 @@ PIECE_ARCS = 3_000_000
 _MOST_PIECES = 256
 _PIECE_MEMBERS = 256
 _PIECE_MEMBER_NODES = 20_000
+_CUT_FROM_NODES, _CUT_UP_TO_SHARE = 1000, 0.8
 HOPS_FOR_ENDLESS_REACH = 2
 
 
@@ -38,6 +39,12 @@ class Batch:
     """The row, in the collection, of each graph of the batch."""
     all_seeds: bool = False
     """Whether `is_seed` is known to hold throughout, with no need to look."""
+
+    @cached_property
+    def seeds(self) -> tuple[Tensor, Tensor]:
+        """Their places and their record rows. Finding them waits for a GPU, so they are kept."""
+        places = self.is_seed.nonzero().flatten()
+        return places, self.inputs.graph.node_rows[places]
 
 
 def is_large(graph: Graph) -> bool:
@@ -62,6 +69,11 @@ class Feeder:
     def is_costly(self) -> bool:
         """Whether the graph is too large to pass through a network in one go."""
         return self._graph.arc_count > PIECE_ARCS
+
+    def takes_one_step(self, options: BatchOptions) -> bool:
+        """Whether each epoch is the same batch: the whole of one graph."""
+        is_whole = options.sampler not in SAMPLERS and not options.drop_edge
+        return is_whole and self._graph.graph_count == 1
 
     def batches(self, wanted: Bools, options: BatchOptions) -> Iterator[Batch]:
         """One epoch's steps, drawn from the process's seed."""
@@ -93,7 +105,17 @@ class Feeder:
         elif self.is_costly and self.reach is not None:
             yield from self.fields(nodes, self.reach)
         else:
-            yield self._whole
+            yield self.field(wanted)
+
+    def field(self, wanted: Bools) -> Batch:
+        """One batch for these seeds: only what can reach them, if that saves much."""
+        nodes, graph = self._nodes_among(wanted), self._graph
+        are_few = graph.node_count >= _CUT_FROM_NODES and 0 < 3 * len(nodes) < graph.node_count
+        if self.reach is None or not are_few:
+            return self._whole
+        field = grown(self._senders, [starting_at(nodes)], self.reach)
+        is_small = len(field.slots) <= _CUT_UP_TO_SHARE * graph.arc_count
+        return self._of_sample(field) if is_small else self._whole
 
     def fields(self, nodes: Ints, reach: int) -> Iterator[Batch]:
         """`pieces` of a single graph, for outputs that depend on so many hops."""

@@ -98,7 +98,10 @@ def to_tensor(array: NDArray[Any], device: torch.device) -> Tensor:
 def _features(matrix: sparse.csr_array, device: torch.device) -> Features:
     rows, width = matrix.shape
     if width < SPARSE_FROM_WIDTH or matrix.nnz > _DENSE_FROM_SHARE * rows * width:
-        return to_tensor(matrix.toarray(), device)
+        # A matrix with every cell filled already holds its dense form, which nothing writes to.
+        is_full = matrix.nnz == rows * width and matrix.has_canonical_format
+        dense = matrix.data.reshape(rows, width) if is_full else matrix.toarray()
+        return torch.from_numpy(np.require(dense, np.float32, ["C", "W"])).to(device)
     entries = matrix.tocoo()
     row, column, value = (to_tensor(part, device) for part in (*entries.coords, entries.data))
     return SparseMatrix.from_entries(row, column, value, (rows, width))
@@ -109,26 +112,29 @@ def _structure(graph: Graph, encoding: Encoding, device: torch.device) -> GraphT
     types = to_tensor(np.array(-1), device).expand(len(edge_rows))
     if encoding.relations:
         types = to_tensor(encoding.edge_relations(graph)[edge_rows], device)
+    weights = torch.ones((), device=device).expand(len(edge_rows))
+    if graph.weights is not None:
+        weights = to_tensor(encoding.edge_weights(graph)[edge_rows], device)
     member = graph.members.of_node if graph.members else np.zeros(graph.node_count, dtype=int)
     tensors = GraphTensors(
         node_rows=torch.arange(graph.node_count, device=device),
         member=to_tensor(member, device),
         graph_count=graph.graph_count,
-        outside_degree=torch.zeros(graph.node_count, device=device),
+        outside_degree=torch.zeros((), device=device).expand(graph.node_count),
         edge_index=to_tensor(arcs, device),
         edge_rows=to_tensor(edge_rows, device),
-        edge_weight=to_tensor(encoding.edge_weights(graph)[edge_rows], device),
+        edge_weight=weights,
         edge_type=types,
         edge_features=to_tensor(encoding.edge_features(graph)[edge_rows].toarray(), device),
         directed=graph.directed,
         loop_free=bool((graph.edges[0] != graph.edges[1]).all()),
     )
     if hyperedges := graph.hyperedges:
-        weights = np.ones(len(hyperedges.ids)) if hyperedges.weights is None else hyperedges.weights
+        given = np.ones(len(hyperedges.ids)) if hyperedges.weights is None else hyperedges.weights
         tensors = replace(
             tensors,
             incidence=to_tensor(hyperedges.incidence, device),
-            hyperedge_weight=to_tensor(weights, device),
+            hyperedge_weight=to_tensor(given, device),
         )
     if graph.inner and encoding.inner:
         inner = Inputs.encode(graph.inner, encoding.inner, device)

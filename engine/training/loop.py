@@ -20,6 +20,7 @@ EpochCallback = Callable[[Sequence[Epoch], Weights], None]
 """Takes the history, and the weights as they were after its last epoch."""
 
 _DIVERGED_FROM_GROWTH = 1000
+_OVERFLOWED = "the numbers overflowed"
 _EPOCHS_UNREAD = {"cpu": 1, "cuda": 10}
 """Reading a figure makes the host wait for a GPU, which therefore runs this far ahead."""
 _MOST_UNREAD_BYTES = 64 * 1024**2
@@ -56,7 +57,8 @@ def fit(
         first_loss, loss = first_loss or max(step_loss, 1.0), point.train_loss
         if math.isfinite(loss) and loss > _DIVERGED_FROM_GROWTH * first_loss:
             raise _diverged(f"by epoch {epoch} the loss grew to {loss:.3g}", options)
-        require_finite(loss + (point.train_score or 0) + (point.validation_loss or 0), options)
+        if not math.isfinite(loss + (point.train_score or 0) + (point.validation_loss or 0)):
+            raise _diverged(_OVERFLOWED, options)
         history.append(point)
         if on_epoch is not None:
             on_epoch(history, unread.weights)
@@ -83,7 +85,7 @@ def take_steps(network: nn.Module, experiment: Experiment, optimiser: Optimiser)
 
 def require_finite(numbers: ArrayLike, options: TrainingOptions) -> None:
     if not np.isfinite(numbers).all():
-        raise _diverged("the numbers overflowed", options)
+        raise _diverged(_OVERFLOWED, options)
 
 
 def _epochs(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -12,6 +13,7 @@ from engine.errors import UserError
 from engine.graphs.arrays import Bools, Floats, Ints
 from engine.graphs.encoding import Encoding
 from engine.graphs.record import Graph, Part
+from engine.models.stack import Stack
 from engine.training import metrics
 from engine.training.feeder import Batch, Feeder
 from engine.training.inputs import Inputs, to_tensor
@@ -48,10 +50,11 @@ class SupervisedExperiment(Experiment):
         self._validating = self._feeder_without(Part.TEST)
         self._starts = self._seeds_for(rows_in(split, Part.TRAIN))
         self._counted: tuple[Tensor, Tensor, Tensor] | None = None
+        self._watched_places: list[Tensor] = []
         self._watch()
 
     def losses(self, network: nn.Module) -> Iterator[Tensor]:
-        for batch in self._training.batches(self._starts, self._options):
+        for batch in self._batches(network):
             decided = self._task.decide(network, batch)
             outputs, answers = self._trained_on(decided)
             if len(answers):
@@ -61,8 +64,7 @@ class SupervisedExperiment(Experiment):
                 yield loss
 
     def evaluate(self, network: nn.Module) -> Evaluation:
-        outputs = self._watched_outputs(network)
-        trained, held = ((outputs.index_select(0, rows), truth) for rows, truth in self._watched)
+        trained, held = zip(self._watched_outputs(network), self._watched_answers, strict=True)
         train_score = metrics.headline_score(self.objective, *trained)
         if len(held[0]) == 0:
             return Evaluation(train_score)
@@ -82,16 +84,31 @@ class SupervisedExperiment(Experiment):
     def simple_baselines(self) -> tuple[Baseline, ...]:
         return (self._truth.constant_baseline(),)
 
-    def _watched_outputs(self, network: nn.Module) -> Tensor:
-        """A row for each item. Only the watched ones are sure to be filled in."""
+    def _batches(self, network: nn.Module) -> Iterable[Batch]:
+        """What cannot reach a labelled node adds nothing to the gradient, and is left out."""
+        options, is_local = self._options, isinstance(network, Stack) and network.is_local
+        if is_local and not options.consistency and self._training.takes_one_step(options):
+            return [self._field]
+        return self._training.batches(self._starts, options)
+
+    @cached_property
+    def _field(self) -> Batch:
+        return self._training.field(self._starts)
+
+    def _watched_outputs(self, network: nn.Module) -> list[Tensor]:
+        """Those of the training part, and those of the validation part."""
         pieces = self._kept_pieces or self._validating.pieces(self._watched_seeds)
         decisions: Iterable[Decisions] = (self._task.decide(network, piece) for piece in pieces)
         if len(self._kept_pieces) == 1:
-            (only,) = decisions = list(decisions)
-            if len(only.rows) == len(self.split):
-                return only.outputs
+            (only,) = decisions
+            if not self._watched_places:
+                places = only.rows.new_empty(len(self.split))
+                places[only.rows] = torch.arange(len(only.rows), device=self._device)
+                self._watched_places = [places[rows] for rows in self._watched]
+            return [only.outputs.index_select(0, places) for places in self._watched_places]
         blank = torch.zeros(len(self.split), len(self.objective.names), device=self._device)
-        return collect(decisions, blank)
+        outputs = collect(decisions, blank)
+        return [outputs.index_select(0, rows) for rows in self._watched]
 
     def _trained_on(self, decided: Decisions) -> tuple[Tensor, Tensor]:
         """The outputs for items of the training part, and their labels."""
@@ -124,12 +141,12 @@ class SupervisedExperiment(Experiment):
             trained, held = watched(trained), watched(held)
         if self._task.item == "graph":
             trained = watched(trained, WATCHED_TRAINING_GRAPHS)
-        parts = (to_tensor(rows, self._device) for rows in (trained, held))
-        self._watched = [(rows, self._answers[rows]) for rows in parts]
-        self._watched_seeds = self._seeds_for(np.concatenate([trained, held]))
+        self._watched = [to_tensor(rows, self._device) for rows in (trained, held)]
+        self._watched_answers = [self._answers[rows] for rows in self._watched]
+        self._watched_seeds: Bools = self._seeds_for(np.concatenate([trained, held]))
         # Kept pieces also keep what a network derives from them.
         pieces = self._validating.pieces(self._watched_seeds)
-        self._kept_pieces = [] if self.whole.is_costly else list(pieces)
+        self._kept_pieces: list[Batch] = [] if self.whole.is_costly else list(pieces)
 
     def _seeds_for(self, rows: Ints) -> Bools:
         items = np.zeros(len(self.split), dtype=bool)

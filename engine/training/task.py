@@ -180,8 +180,8 @@ def decide_nodes(network: nn.Module, batch: Batch) -> Decisions:
     outputs, penalty = outputs_and_penalty(network, batch.inputs.features, graph)
     if batch.all_seeds:
         return Decisions(graph.node_rows, outputs, penalty)
-    seeds = batch.is_seed.nonzero().flatten()
-    return Decisions(graph.node_rows[seeds], outputs.index_select(0, seeds), penalty)
+    places, rows = batch.seeds
+    return Decisions(rows, outputs.index_select(0, places), penalty)
 
 
 def embedding_width(graph: Graph, settings: Settings) -> int:

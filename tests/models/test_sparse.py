@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.errors import UserError
-from engine.models.sparse import SparseMatrix, append_zero_rows, drop_features, to_dense, to_sparse
+from engine.models import dropout
+from engine.models.sparse import SparseMatrix, append_zero_rows, project, to_dense, to_sparse
 
 shapes = st.tuples(st.integers(1, 9), st.integers(1, 9))
 
@@ -39,7 +40,7 @@ def test_row_operations_match_the_dense_ones(shape, seed):
 
 def test_dropout_keeps_the_mean_and_drops_its_share():
     torch.manual_seed(0)
-    dropped = drop_features(to_sparse(torch.ones(200, 200)), 0.3, training=True).values
+    dropped = dropout.drop_features(to_sparse(torch.ones(200, 200)), 0.3, training=True).values
     assert float(dropped.mean()) == pytest.approx(1, abs=0.02)
     assert float((dropped == 0).float().mean()) == pytest.approx(0.3, abs=0.02)
 
@@ -48,3 +49,24 @@ def test_a_huge_dense_table_is_refused_before_it_is_allocated():
     none = torch.zeros(0, dtype=torch.long)
     with pytest.raises(UserError, match="limit is 2 GB"):
         to_dense(SparseMatrix.from_entries(none, none, none.float(), (10**6, 10**6)))
+
+
+def test_dropout_on_many_values_gives_the_same_values_and_gradients(monkeypatch):
+    results = []
+    for compact_from in (10**9, 0):
+        monkeypatch.setattr(dropout, "_COMPACT_FROM", compact_from)
+        torch.manual_seed(0)
+        values = torch.randn(30, 7, requires_grad=True)
+        dropped = dropout.drop(values, 0.4, training=True)
+        results.append((dropped, *torch.autograd.grad(dropped.square().sum(), values)))
+    torch.testing.assert_close(*results)
+
+
+def test_many_short_rows_are_projected_as_the_layer_does_it():
+    torch.manual_seed(0)
+    layer, states = torch.nn.Linear(16, 3), torch.randn(2000, 16)
+    results = [
+        (result, *torch.autograd.grad(result.square().mean(), layer.weight))
+        for result in (project(states, layer), layer(states))
+    ]
+    torch.testing.assert_close(*results)

@@ -15,9 +15,10 @@ from engine.models.architectures.lanczos import (
     RitzFilter,
 )
 from engine.models.declaration import Architecture, Sizes
+from engine.models.dropout import drop_features
 from engine.models.layer import Layer
 from engine.models.presets import usual_presets
-from engine.models.sparse import Features, drop_features
+from engine.models.sparse import Features
 from engine.models.stack import Stack
 from engine.models.tensors import GraphTensors
 from engine.options import option

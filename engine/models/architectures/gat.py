@@ -8,6 +8,7 @@ from torch.nn import functional
 from torch_geometric.nn import GATConv
 
 from engine.models.attention import (
+    ELU,
     AttentionLayer,
     AttentionOptions,
     attend,
@@ -62,7 +63,7 @@ class GATLayer(AttentionLayer):
 
 
 def _build(options: AttentionOptions, sizes: Sizes) -> nn.Module:
-    return Stack(partial(GATLayer, options=options), options, sizes, activation=nn.ELU)
+    return Stack(partial(GATLayer, options=options), options, sizes, activation=ELU)
 
 
 _PAPER: Preset = {

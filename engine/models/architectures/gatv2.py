@@ -8,6 +8,7 @@ from torch_geometric.nn import GATv2Conv
 
 from engine.models.architectures.gat import GAT
 from engine.models.attention import (
+    ELU,
     AttentionLayer,
     AttentionOptions,
     attend,
@@ -66,7 +67,7 @@ class GATv2Layer(AttentionLayer):
 
 
 def _build(options: AttentionOptions, sizes: Sizes) -> nn.Module:
-    return Stack(partial(GATv2Layer, options=options), options, sizes, activation=nn.ELU)
+    return Stack(partial(GATv2Layer, options=options), options, sizes, activation=ELU)
 
 
 GATV2 = Architecture(

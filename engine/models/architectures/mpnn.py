@@ -9,11 +9,12 @@ from torch_geometric.nn.aggr import Set2Set
 from engine.models.aggregation import read_out
 from engine.models.coding import CodedOptions, Decoder, Encoder
 from engine.models.declaration import Architecture, Sizes
+from engine.models.dropout import drop
 from engine.models.edge_features import EDGE_INPUTS, flagged_features
 from engine.models.layer import Finish, Layer, Relay
 from engine.models.memory import require_room_on_arcs
 from engine.models.quantities import Given, Quantity, applied, as_array, mapped
-from engine.models.sparse import Features, append_zero_rows, drop
+from engine.models.sparse import Features, append_zero_rows
 from engine.models.stack import StackOptions, normaliser
 from engine.models.tensors import GraphTensors
 from engine.models.update import Receiver, Sender, bias, linear

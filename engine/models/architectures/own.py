@@ -61,7 +61,7 @@ class OwnNetwork(nn.Module):
         data = Data(
             x=features,
             edge_index=ordered.edge_index,
-            edge_weight=ordered.edge_weight if options.is_weighted else None,
+            edge_weight=ordered.edge_weight.contiguous() if options.is_weighted else None,
             edge_attr=ordered.edge_features[:, : options.edge_width]
             if options.edge_width
             else None,

@@ -12,7 +12,8 @@ from engine.models.architectures.gin import GINLayer, GINOptions
 from engine.models.bags import Bag, Policy, bag_of
 from engine.models.coding import CodedOptions, Decoder, finisher
 from engine.models.declaration import Architecture, Sizes
-from engine.models.sparse import Features, drop, drop_features, take_rows, to_dense
+from engine.models.dropout import drop, drop_features
+from engine.models.sparse import Features, take_rows, to_dense
 from engine.models.tensors import GraphTensors
 from engine.options import option
 

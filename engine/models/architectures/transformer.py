@@ -18,11 +18,12 @@ from engine.models.attention import (
 from engine.models.basis import LowestFrequencies, undirected
 from engine.models.declaration import Architecture, Sizes
 from engine.models.diffusion import WeightedMessages
+from engine.models.dropout import drop
 from engine.models.grouping import Grouping
 from engine.models.memory import require_room
 from engine.models.presets import WORD_COUNTS, usual_presets
 from engine.models.quantities import Quantity
-from engine.models.sparse import Features, append_columns, drop, project
+from engine.models.sparse import Features, append_columns, project
 from engine.models.stack import Stack
 from engine.models.tensors import ADDED, GraphTensors
 from engine.models.update import Receiver, linear

@@ -9,11 +9,12 @@ from torch_geometric.utils import scatter
 from engine.models.aggregation import read_out
 from engine.models.coding import CodedOptions, Decoder, Encoder, finisher
 from engine.models.declaration import Architecture, Sizes
+from engine.models.dropout import drop
 from engine.models.edge_features import EDGE_INPUTS, flagged_features
 from engine.models.layer import Layer, Relay
 from engine.models.memory import require_room_on_arcs
 from engine.models.quantities import Given, Quantity, applied, joined, mapped
-from engine.models.sparse import Features, drop
+from engine.models.sparse import Features
 from engine.models.tensors import GraphTensors
 from engine.models.update import Receiver, Sender, bias, linear, through
 from engine.options import option
