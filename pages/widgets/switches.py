@@ -6,12 +6,12 @@ set by a lesson. Its key is "<page>/<name>", and engine/lessons/controls.py list
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from itertools import count
 from typing import Any, TypeVar
 
 import streamlit as st
 from streamlit.elements.lib.mutable_tab_container import TabContainer
-from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from pages.widgets.binding import bound
 
 Option = TypeVar("Option", bound=str)
 Number = TypeVar("Number", int, float)
@@ -20,8 +20,6 @@ _LABEL_PIXELS = 62
 _MOST_AT_FULL_SIZE = 6
 _WANTED = "views wanted"
 _SHOWN = "views shown"
-_KEYS = "widget keys"
-_serials = count()
 
 
 def switch(
@@ -107,22 +105,6 @@ def unusual_views(page: str) -> dict[str, str]:
     }
 
 
-def key_showing(name: str, value: object) -> str:
-    """The key for a widget that is to show a value which the page, and not the widget, holds."""
-    keys = st.session_state.setdefault(_KEYS, {})
-    key, told = keys.get(name, (name, value))
-    if st.session_state.get(key, value) != value:
-        # A new widget: a slow browser still sends the old value, which would count as a choice.
-        key = f"{name}/{next(_serials)}"
-    keys[name] = key, value
-    # To repeat what the browser was last told would cost three redraws. A whole run does repeat
-    # it, since the one before may have been cut short.
-    run = get_script_run_ctx()
-    if told != value or key not in st.session_state or not (run and run.fragment_ids_this_run):
-        st.session_state[key] = value
-    return key
-
-
 def _kept(key: str) -> Any:
     # Only a control takes up a wanted value, so a link can write nothing else into the session.
     if key in st.session_state.get(_WANTED, ()):
@@ -145,14 +127,9 @@ def _kept_number(key: str, low: Number, high: Number, usual: Number) -> Number:
 
 def _widget(key: str, offer: object, value: object, usual: object) -> dict[str, Any]:
     # The browser would hold on to a stale choice, so each offer has a widget of its own.
-    widget = key_showing(f"{key}/{offer}", value)
     _record(key, value, usual)
-    return {"key": widget, "on_change": _keep, "args": (key, widget)}
+    return bound(f"{key}/{offer}", value, lambda chosen: st.session_state.update({key: chosen}))
 
 
 def _record(key: str, value: object, usual: object) -> None:
     st.session_state.setdefault(_SHOWN, {})[key] = None if value == usual else str(value)
-
-
-def _keep(key: str, widget: str) -> None:
-    st.session_state[key] = st.session_state[widget]

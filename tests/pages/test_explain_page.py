@@ -81,14 +81,10 @@ def test_the_class_that_a_slow_browser_still_shows_is_no_choice_for_the_next_nod
     first, second = (int(np.argmax(classes == one)) for one in np.unique(classes)[:2])
     desk.select(Selection((run.graph.node_ids[first],)))
     app = show("Scores")
-    stale = next(box for box in app.selectbox if box.label == "Why")
-    shown_before = stale.value
+    as_first_drawn = app._tree.get_widget_states()
     desk.select(Selection((run.graph.node_ids[second],)))
     app.run()
-    for box in app.selectbox:
-        if box.id == stale.id:
-            box.set_value(shown_before)
-    app.run()
+    app._run(as_first_drawn)
     assert scenes[-1].caption.startswith(f"Why {run.objective.names[classes[second]]} ")
 
 

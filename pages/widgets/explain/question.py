@@ -9,10 +9,10 @@ import streamlit as st
 from engine.explain.declaration import EXPLAINERS, Explainer
 from engine.explain.result import Question
 from engine.options import LARGEST_SEED
+from pages.widgets.binding import bound
 from pages.widgets.explain.board import Board
 from pages.widgets.forms import option_widgets
 from pages.widgets.stage import member_picker
-from pages.widgets.switches import key_showing
 from pages.widgets.text import plain
 
 FIRST_METHOD = "integrated-gradients"
@@ -102,6 +102,5 @@ def _choice(
     label: str, options: Sequence[Any], value: Any, choose: Callable[[Any], None], **look: Any
 ) -> None:
     """A select box that always shows `value`, which the desk holds."""
-    key = key_showing(f"explain/{label}", value)
     look["label_visibility"] = "collapsed"
-    st.selectbox(label, options, key=key, on_change=lambda: choose(st.session_state[key]), **look)
+    st.selectbox(label, options, **bound(f"explain/{label}", value, choose), **look)

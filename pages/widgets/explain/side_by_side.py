@@ -11,6 +11,7 @@ from engine.explain.result import Question
 from engine.figures.explanations.charts import agreement_chart
 from engine.figures.explanations.scenes import STRONGEST_IN_A_CROWD, Picture
 from engine.figures.explanations.side_by_side import top_scenes
+from pages.widgets.binding import bound
 from pages.widgets.charts import show_chart
 from pages.widgets.explain.badge import badge
 from pages.widgets.explain.board import Board
@@ -18,7 +19,6 @@ from pages.widgets.explain.exports import exports
 from pages.widgets.explain.question import by_family, class_row, current_question
 from pages.widgets.jobs import GLANCE_SECONDS
 from pages.widgets.stage import STAGE_HEIGHT
-from pages.widgets.switches import key_showing
 from pages.widgets.text import plain
 
 _MOST_METHODS = 4
@@ -69,18 +69,15 @@ def _questions(board: Board) -> list[Question]:
     def question_for(method: str) -> Question:
         return first if method == first.method else replace(first, method=method, options=())
 
-    key = key_showing(_KEY, methods)
-
-    def choose() -> None:
-        if chosen := st.session_state[key]:
+    def choose(chosen: list[str]) -> None:
+        if chosen:
             desk.ask(question_for(chosen[0]), tuple(chosen[1:] or chosen))
 
     st.multiselect(
         "Methods",
         offered,
         format_func=lambda name: EXPLAINERS[name].title,
-        key=key,
-        on_change=choose,
+        **bound(_KEY, methods, choose),
         max_selections=_MOST_METHODS,
         label_visibility="collapsed",
     )

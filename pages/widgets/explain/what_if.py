@@ -21,11 +21,11 @@ from engine.graphs.arrays import Floats
 from engine.graphs.naming import node_name
 from engine.graphs.record import Graph
 from engine.training.predictor import Predictor
+from pages.widgets.binding import bound
 from pages.widgets.explain.board import Board
 from pages.widgets.explain.question import FIRST_METHOD
 from pages.widgets.jobs import GLANCE_SECONDS
 from pages.widgets.stage import member_picker
-from pages.widgets.switches import key_showing
 from pages.widgets.text import plain
 
 _KEY = "explain/what-if"
@@ -144,18 +144,16 @@ class _Panel:
         self, field: str, label: str, options: Sequence[Any], name: Callable[[Any], str]
     ) -> None:
         chosen = getattr(self.trying.changes, field)
-        key = key_showing(f"{_KEY}/{field}", list(chosen))
 
-        def choose() -> None:
-            changed: dict[str, Any] = {field: tuple(st.session_state[key])}
+        def choose(now: list[Any]) -> None:
+            changed: dict[str, Any] = {field: tuple(now)}
             self._try(replace(self.trying.changes, **changed))
 
         st.multiselect(
             label,
             list(dict.fromkeys([*options, *chosen])),
             format_func=name,
-            key=key,
-            on_change=choose,
+            **bound(f"{_KEY}/{field}", list(chosen), choose),
             placeholder=f"{label}, strongest first",
             label_visibility="collapsed",
         )

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from engine.graphs.readers import Choices, Layout, Offered
-from pages.widgets.switches import key_showing
+from pages.widgets.binding import bound
 
 _NONE = "(none)"
 _DECIMALS = {".": "Point: 1.5", ",": "Comma: 1,5"}
@@ -140,15 +140,7 @@ def _bound(
     corrections: Corrections, name: str, value: Any, convert: Callable[[Any], Any] = lambda new: new
 ) -> dict[str, Any]:
     """The arguments that make a widget show `value`, and report a change as a correction."""
-    latest = f"graph/latest choice key/{name}"
-    key = st.session_state[latest] = key_showing(f"graph/choice/{name}", value)
-
-    def correct() -> None:
-        # Streamlit also calls back for a replaced widget that a slow browser still sends.
-        if key == st.session_state[latest]:
-            corrections.change(name, convert(st.session_state[key]))
-
-    return {"key": key, "on_change": correct}
+    return bound(f"graph/choice/{name}", value, lambda new: corrections.change(name, convert(new)))
 
 
 def _optional(names: Sequence[str]) -> tuple[str, ...]:

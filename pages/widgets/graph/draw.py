@@ -7,6 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from engine.graphs.edits import SetDirected
 from engine.workspace.desk import Desk
+from pages.widgets.binding import bound
 from pages.widgets.graph.model import model_strip
 from pages.widgets.graph.opening import blank_button
 from pages.widgets.graph.panels import refusable
@@ -15,7 +16,6 @@ from pages.widgets.graph.structure import column_tools, hyperedge_tools
 from pages.widgets.graph.surface import Surface
 from pages.widgets.graph.tables import editable_tables
 from pages.widgets.stage import member_picker
-from pages.widgets.switches import key_showing
 
 _DIRECTED = "graph/directed"
 
@@ -67,6 +67,5 @@ def _collection(desk: Desk) -> None:
 def _direction(surface: Surface) -> None:
     if surface.graph.molecular:
         return
-    key = key_showing(_DIRECTED, surface.graph.directed)
-    change = refusable(lambda: surface.edit(SetDirected(st.session_state[key])))
-    st.toggle("Directed", key=key, on_change=change)
+    change = refusable(lambda directed: surface.edit(SetDirected(directed)))
+    st.toggle("Directed", **bound(_DIRECTED, surface.graph.directed, change))

@@ -9,8 +9,8 @@ import streamlit as st
 from engine.graphs.record import Graph
 from engine.graphs.roles import edge_label_names, with_edge_label, with_features, with_graph_label
 from engine.workspace.desk import Desk
+from pages.widgets.binding import bound
 from pages.widgets.graph.panels import refusable
-from pages.widgets.switches import key_showing
 
 _NO_LABEL = "(none)"
 
@@ -60,6 +60,5 @@ def _bound(
     desk: Desk, name: str, value: object, change: Callable[[Graph, Any], Graph]
 ) -> dict[str, Any]:
     """The arguments that make a widget show the graph's own value, also after an undo."""
-    key = key_showing(f"graph/role/{name}", value)
-    apply = refusable(lambda: desk.replace_graph(change(desk.graph, st.session_state[key])))
-    return {"key": key, "on_change": apply}
+    apply = refusable(lambda chosen: desk.replace_graph(change(desk.graph, chosen)))
+    return bound(f"graph/role/{name}", value, apply)

@@ -14,10 +14,10 @@ from engine.workspace.allowance import MEGABYTE
 from engine.workspace.archive import SUFFIX
 from engine.workspace.desk import Desk
 from engine.workspace.library import Entry
+from pages.widgets.binding import bound
 from pages.widgets.graph.exports import export_buttons
 from pages.widgets.graph.panels import refusable
 from pages.widgets.graph.surface import Surface, leave_node
-from pages.widgets.switches import key_showing
 from pages.widgets.text import plain
 from pages.widgets.visitors import account_line
 
@@ -79,8 +79,8 @@ def _shelf(desk: Desk, entries: list[Entry], row: Callable[[Desk, Entry], None])
 
 def _name_field(desk: Desk) -> None:
     @refusable
-    def rename() -> None:
-        name, entry_id = st.session_state[key].strip(), desk.bookmarks.graph_entry
+    def rename(typed: str) -> None:
+        name, entry_id = typed.strip(), desk.bookmarks.graph_entry
         if not name:
             raise UserError("A name cannot be empty. Type one.")
         if entry_id is None:
@@ -88,8 +88,7 @@ def _name_field(desk: Desk) -> None:
         else:
             desk.rename_entry(entry_id, name)
 
-    key = key_showing(_NAME, desk.graph.name)
-    st.text_input("Name of this graph", key=key, on_change=rename)
+    st.text_input("Name of this graph", **bound(_NAME, desk.graph.name, rename))
 
 
 def _uploader(desk: Desk) -> None:
@@ -112,18 +111,11 @@ def _row(desk: Desk, entry: Entry) -> None:
         _confirmation(entry, "Delete", desk.delete_entry)
         return
     about = entry.about
-    name_key = key_showing(f"graph/rename/{entry.id}", about.title)
 
     @refusable
     def reopen() -> None:
         desk.open_entry(entry.id)
         leave_node()
-
-    @refusable
-    def rename() -> None:
-        # Streamlit also calls back for a replaced box that a slow browser still sends.
-        if (title := st.session_state[name_key]) != about.title:
-            desk.rename_entry(entry.id, title)
 
     _heading(entry)
     if entry.id in (desk.bookmarks.graph_entry, desk.bookmarks.run_entry):
@@ -131,7 +123,8 @@ def _row(desk: Desk, entry: Entry) -> None:
     else:
         st.button("Reopen", key=f"graph/reopen/{entry.id}", on_click=reopen, type="tertiary")
     with st.popover("More", type="tertiary", key=f"graph/more/{entry.id}"):
-        st.text_input("Name", key=name_key, on_change=rename)
+        rename = refusable(lambda title: desk.rename_entry(entry.id, title))
+        st.text_input("Name", **bound(f"graph/rename/{entry.id}", about.title, rename))
         with st.container(horizontal=True):
             st.download_button(
                 "Download",
