@@ -1,7 +1,7 @@
 // The panel beside the canvas. Streamlit calls this on every change of data or theme.
 
-import { readTheme } from "../canvas/colour.js";
 import { box, element } from "../canvas/dom.js";
+import { readTheme } from "../canvas/theme.js";
 import { Link } from "./link.js";
 
 const mounted = new WeakMap();

@@ -53,3 +53,6 @@ export function iconButton(name, label, keys, onclick) {
 }
 
 export const reducedMotion = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
+
+/** A letter is the same key with Caps Lock on. */
+export const keyName = ({ key }) => (key.length === 1 ? key.toLowerCase() : key);

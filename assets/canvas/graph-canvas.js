@@ -1,6 +1,5 @@
 // One canvas: it holds the state, takes the server's updates, and schedules frames.
 
-import { readTheme } from "./colour.js";
 import { box, element } from "./dom.js";
 import { Editor } from "./editor/editor.js";
 import { isEdit } from "./editor/operations.js";
@@ -18,6 +17,7 @@ import { Player } from "./player/player.js";
 import { probeOf } from "./probe.js";
 import { Renderer } from "./renderer.js";
 import { dress, waypoints } from "./styling.js";
+import { readTheme } from "./theme.js";
 import { Ticker } from "./ticker.js";
 
 export const STYLE_SHEETS = [

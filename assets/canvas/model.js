@@ -95,6 +95,7 @@ function connect({ nodes, edges }) {
 function measureNames(model) {
   const lengths = Int32Array.from(model.nodes, (node) => node.name.length).sort();
   const usual = lengths[Math.floor(lengths.length * 0.7)] ?? 1;
+  model.wordy = 2 * model.nodes.filter(({ name }) => /\D/.test(name)).length > lengths.length;
   model.shortNames = usual <= LONGEST_INSIDE;
   for (const node of model.nodes) {
     const letters = Math.max(usual, node.name.length);

@@ -4,12 +4,13 @@ import { fromHex, onRamp } from "./colour.js";
 
 const OUT_OF_FOCUS = 0.11;
 const HUES = 8;
+const AMOUNTS = ["size", "width", "opacity", "glow"];
 
 /** Once the hues run out, classes differ in shape as well. */
 export const shapeOf = (code) => (code < 0 ? 0 : Math.floor(code / HUES) % 4);
 
 /** Null where the value is missing. */
-export function colourAt(colouring, entry, theme) {
+function colourAt(colouring, entry, theme) {
   const value = colouring.values[entry];
   if (colouring.kind === "class") return value < 0 ? null : fromHex(colouring.colours[value]);
   if (value === null) return null;
@@ -23,25 +24,57 @@ export function eachStyled(style, items, visit) {
   else items.forEach(visit);
 }
 
-export function restyle(look, style, entry, theme) {
-  for (const name of ["size", "width", "opacity", "glow"]) {
-    const given = Array.isArray(style[name]) ? style[name][entry] : style[name];
-    if (typeof given === "number") look[name] = Math.max(0, given);
-  }
-  if (typeof style.width === "number" || style.width?.[entry] >= 0) look.exact = true;
-  const [x, y] = style.places?.slice(2 * entry, 2 * entry + 2) ?? [null, null];
-  if (x !== null && y !== null) look.place = { x, y };
-  if (style.labels) look.label = style.labels[entry];
-  for (const name of ["fill", "ring", "colour"]) {
-    const colouring = style[name];
-    if (!colouring) continue;
-    look[name] = colourAt(colouring, entry, theme);
-    look.sources = { ...look.sources, [name]: [colouring, entry] };
-    if (name === "colour") continue;
-    look[`${name}Shape`] = colouring.kind === "class" ? shapeOf(colouring.values[entry]) : 0;
-  }
-  return look;
+/** Gives `(look, entry) => …`, which applies the style. It runs for thousands of items a click. */
+export function styler(style, theme) {
+  const amounts = AMOUNTS.filter((name) => (style[name] ?? null) !== null);
+  const colourings = ["fill", "ring", "colour"].filter((name) => style[name]);
+  const { width, places, labels } = style;
+  return (look, entry) => {
+    for (const name of amounts) {
+      const given = Array.isArray(style[name]) ? style[name][entry] : style[name];
+      if (typeof given === "number") look[name] = Math.max(0, given);
+    }
+    if (typeof width === "number" || width?.[entry] >= 0) look.exact = true;
+    if (places && places[2 * entry] !== null && places[2 * entry + 1] !== null) {
+      look.place = { x: places[2 * entry], y: places[2 * entry + 1] };
+    }
+    if (labels) look.label = labels[entry];
+    for (const name of colourings) look[name] = colourAt(style[name], entry, theme);
+    if (style.fill) look.fillShape = shapeAt(style.fill, entry);
+    if (style.ring) look.ringShape = shapeAt(style.ring, entry);
+    if (colourings.length) look.origin = { style, entry, below: look.origin };
+  };
 }
+
+/** For each of a look's colours, the colouring and the entry that gave it. */
+export function sourcesOf({ origin }) {
+  if (!origin) return {};
+  const sources = sourcesOf({ origin: origin.below });
+  for (const name of ["fill", "ring", "colour"]) {
+    if (origin.style[name]) sources[name] = [origin.style[name], origin.entry];
+  }
+  return sources;
+}
+
+const shapeAt = ({ kind, values }, entry) => (kind === "class" ? shapeOf(values[entry]) : 0);
+
+/** Nodes and edges share one shape of look, since copying is many times faster that way. */
+const plainLook = (fill) => ({
+  fill,
+  ring: null,
+  colour: null,
+  fillShape: 0,
+  ringShape: 0,
+  size: 1,
+  width: 1.4,
+  opacity: 1,
+  glow: 0,
+  exact: false,
+  faded: false,
+  label: "",
+  place: null,
+  origin: null,
+});
 
 /** Every place to which a style or a step sends a node. */
 export function waypoints(look, animation) {
@@ -58,14 +91,15 @@ export function dress(model, look, theme) {
   const fill = anyColour ? null : theme.plain;
   for (const node of model.nodeRows.concat(model.nodes.filter((one) => one.row < 0))) {
     node.focused = Boolean(focus?.has(node.row));
-    node.base = { fill, ring: null, fillShape: 0, ringShape: 0, size: 1, opacity: 1, glow: 0 };
+    node.base = plainLook(fill);
   }
   dressEdges(model, theme);
   for (const [style, items] of [
     [look.nodes, model.nodeRows],
     [look.edges, model.edgeRows],
   ]) {
-    eachStyled(style, items, (item, entry) => restyle(item.base, style, entry, theme));
+    const restyle = styler(style, theme);
+    eachStyled(style, items, (item, entry) => restyle(item.base, entry));
   }
   paintPending(model, look, theme);
   if (focus) fadeUnfocused(model);
@@ -88,7 +122,7 @@ function dressEdges(model, theme) {
   const { types, weights, molecular } = model.data;
   const range = weightRange(model.data);
   for (const edge of model.edgeRows.concat(model.edges.filter((one) => one.row < 0))) {
-    edge.base = { colour: null, width: 1.4, exact: false, opacity: 1, glow: 0, label: "" };
+    edge.base = plainLook(null);
     if (edge.row < 0) continue;
     if (types && !molecular) edge.base.colour = colourAt(types, edge.row, theme);
     if (range) {
@@ -131,5 +165,6 @@ function paintPending(model, look, theme) {
     classes,
     colours,
   };
-  painted.forEach((node, entry) => restyle(node.base, { [channel]: colouring }, entry, theme));
+  const restyle = styler({ [channel]: colouring }, theme);
+  painted.forEach((node, entry) => restyle(node.base, entry));
 }

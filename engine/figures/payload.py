@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import asdict, dataclass
 from weakref import WeakKeyDictionary
 
@@ -26,6 +27,8 @@ class Payload:
 
 
 _graph_texts: WeakKeyDictionary[Graph | Excerpt, str] = WeakKeyDictionary()
+_highest_ids: WeakKeyDictionary[Graph, int] = WeakKeyDictionary()
+_NUMBER = re.compile(r"[0-9]{1,15}")
 
 
 def scene_payload(scene: Scene, vicinity: Vicinity | None = None) -> Payload:
@@ -60,6 +63,7 @@ def _describe(graph: Graph, excerpt: Excerpt | None) -> Json:
         "ids": drawn.node_ids,
         "names": drawn.node_names,
         "degrees": excerpt and graph.degrees[excerpt.nodes.drawn],
+        "highestId": excerpt and _highest_id(graph),
         "hidden": excerpt and excerpt.hidden,
         "x": numbers(positions[:, 0], 10),
         "y": numbers(positions[:, 1], 10),
@@ -80,6 +84,14 @@ def _describe(graph: Graph, excerpt: Excerpt | None) -> Json:
         },
         "hyperedges": [] if drawn.hyperedges is None else _hyperedges(drawn.hyperedges),
     }
+
+
+def _highest_id(graph: Graph) -> int:
+    """Of those that are numbers, so that the editor's next id is free."""
+    if graph not in _highest_ids:
+        numbered = filter(_NUMBER.fullmatch, graph.node_ids)
+        _highest_ids[graph] = max(map(int, numbered), default=-1)
+    return _highest_ids[graph]
 
 
 def _hyperedges(hyperedges: Hyperedges) -> list[Json]:

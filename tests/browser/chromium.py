@@ -3,6 +3,9 @@
 import shutil
 from typing import Any
 
+from playwright.sync_api import ViewportSize
+
+LAPTOP: ViewportSize = {"width": 1366, "height": 768}
 _FLAGS = (
     # Blocking by Playwright's routes would also turn the browser's cache off.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",

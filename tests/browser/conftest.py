@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.chromium import launch_options
+from tests.browser.chromium import LAPTOP, launch_options
 from tests.browser.server import Server
 from tests.browser.watch import PATIENCE_MS, Watch
 from tests.conftest import SHARED
@@ -41,7 +41,9 @@ def pytest_runtest_call(item):
 
 @pytest.fixture(scope="session")
 def browser():
-    with sync_playwright() as playwright:
+    with sync_playwright() as playwright, pytest.MonkeyPatch.context() as patch:
+        # The servers share a few cores with each other and with Chromium.
+        patch.setenv("OMP_NUM_THREADS", "1")
         path = shutil.which("chromium") or playwright.chromium.executable_path
         if not Path(path).exists():
             stop = pytest.fail if os.environ.get("CI") else pytest.skip
@@ -98,7 +100,7 @@ def open_page(browser, watch):
     contexts = []
 
     def open_one(**options):
-        context = browser.new_context(**{"viewport": {"width": 1366, "height": 768}, **options})
+        context = browser.new_context(**{"viewport": LAPTOP, **options})
         contexts.append(context)
         watch.attach(context)
         return context.new_page()

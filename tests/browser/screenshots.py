@@ -10,7 +10,7 @@ from pathlib import Path
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.canvas_driver import Canvas
-from tests.browser.chromium import launch_options
+from tests.browser.chromium import LAPTOP, launch_options
 from tests.browser.graph_page import GraphPage
 from tests.browser.navigation import go_to
 from tests.browser.recording import recording
@@ -133,7 +133,7 @@ def main(names):
         browser = playwright.chromium.launch(**launch_options())
         for tour, theme in TOURS.items():
             if not names or tour.__name__ in names:
-                page = browser.new_page(viewport={"width": 1366, "height": 768}, color_scheme=theme)
+                page = browser.new_page(viewport=LAPTOP, color_scheme=theme)
                 page.set_default_timeout(PATIENCE_MS)
                 tour(page, server.url)
                 page.close()

@@ -47,7 +47,6 @@ class Server:
         self._env = {
             **os.environ,
             "HOPSCOPE_HOME": str(self.home),
-            "OMP_NUM_THREADS": "1",
             "PYTHONPATH": str(ROOT),
             **{name: str(value) for name, value in env.items()},
         }

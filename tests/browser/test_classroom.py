@@ -9,6 +9,8 @@ import time
 import pytest
 from playwright.sync_api import expect
 
+from engine.training.run import Run
+from engine.workspace.archive import load
 from tests.browser.canvas_driver import Canvas
 from tests.browser.graph_page import GraphPage
 from tests.browser.identity_provider import IdentityProvider
@@ -64,19 +66,20 @@ def url(server, tmp_path_factory):
         proxy.kill()
 
 
-def saved_runs(server):
-    return set(server.home.glob("visitors/*/*.hopscope"))
+def saved_seeds(server):
+    saved = map(load, server.home.glob("visitors/*/*.hopscope"))
+    return {one.settings.seed for one in saved if isinstance(one, Run)}
 
 
 def test_a_run_outlives_its_tab_and_reaches_others_by_a_link_alone(open_page, server, url):
     author, reader = open_page(), GraphPage(open_page(), url)
     reader.sees("GCN, trained")
-    author.goto(f"{url}/train?data=karate&model=gcn&seed=7&model.epochs=1500&model.patience=0")
+    author.goto(f"{url}/train?data=karate&model=gcn&seed=7&model.epochs=2000&model.patience=0")
     expect(author.get_by_text("Training gcn on")).to_be_visible()
-    before = saved_runs(server)
     author.close()
+    assert 7 not in saved_seeds(server)
     deadline = time.monotonic() + START_SECONDS
-    while saved_runs(server) == before:
+    while 7 not in saved_seeds(server):
         assert time.monotonic() < deadline
         time.sleep(0.1)
 

@@ -107,8 +107,8 @@ export class Commands {
   }
 }
 
-/** One more than the highest id that is a number. */
-function freeId({ nodes }) {
-  const numbered = nodes.filter(({ id }) => /^\d{1,15}$/.test(id));
-  return String(numbered.reduce((highest, { id }) => Math.max(highest, Number(id)), -1) + 1);
+/** One more than the highest id that is a number, also among nodes that are not drawn. */
+function freeId({ nodes, data }) {
+  const numbers = nodes.filter(({ id }) => /^\d{1,15}$/.test(id)).map(({ id }) => Number(id));
+  return String(numbers.reduce((one, other) => Math.max(one, other), data.highestId ?? -1) + 1);
 }

@@ -1,6 +1,7 @@
 // Text for the parts of a picture that the page itself sets with CSS.
 
-import { css, typeface } from "../colour.js";
+import { css } from "../colour.js";
+import { typeface } from "../theme.js";
 
 const ruler = document.createElement("canvas").getContext("2d");
 

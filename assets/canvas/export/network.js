@@ -1,6 +1,6 @@
 // The graph as it looks now, for the server to make into a page with pyvis.
 
-import { css, fromHex, isLight, mix } from "../colour.js";
+import { css, fromHex, inkOn, mix } from "../colour.js";
 import { atomColour, haloColour } from "../paint/molecule.js";
 import { prepare } from "../paint/scene.js";
 import { keyRows } from "../panels/keys.js";
@@ -78,11 +78,11 @@ const tooltipText = ({ title, lines }) =>
 
 function nodeLook({ name, letters, look }, radius, theme) {
   const fill = look.fill ?? theme.blank;
-  const inside = letters <= 4 && radius >= RADIUS * 0.75;
+  const inside = letters < Infinity && radius >= RADIUS * 0.75;
   return {
     label: look.opacity < 0.5 ? "" : name,
     label_inside: inside,
-    label_colour: css(inside ? (isLight(fill) ? 0x161a26 : 0xffffff) : theme.ink),
+    label_colour: css(inside ? inkOn(fill) : theme.ink),
     shape: SHAPES[look.fillShape],
     radius,
     fill: css(fill),

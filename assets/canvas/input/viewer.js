@@ -1,5 +1,6 @@
 // What the pointer and the keys do when nothing is being edited.
 
+import { keyName } from "../dom.js";
 import { cheapest } from "../maths.js";
 import { selectedEdges } from "../model.js";
 import { nodeTowards } from "./picking.js";
@@ -57,7 +58,7 @@ export class Viewer {
       canvas.redraw();
       return true;
     }
-    const action = direction ? () => this.walk(direction) : this.#actions()[event.key];
+    const action = direction ? () => this.walk(direction) : this.#actions()[keyName(event)];
     action?.();
     return Boolean(action);
   }

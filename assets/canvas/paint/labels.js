@@ -1,7 +1,9 @@
 // Text on the graph. Each piece claims room, most important first, so that none pile up.
 
-import { css, fromHex, heat, mix, typeface } from "../colour.js";
+import { css, fromHex, heat, mix } from "../colour.js";
 import { distance, freestAngle, pathOf, pointOn, polar, towards } from "../geometry.js";
+import { typeface } from "../theme.js";
+import { setFont } from "./font.js";
 import { hullCentre } from "./hulls.js";
 import { insideFontSize } from "./nodes.js";
 
@@ -92,7 +94,7 @@ function write(context, text, area, colour, theme) {
 }
 
 export function paintNames(context, nodes, room, { theme }) {
-  context.font = typeface(theme, 500, 12);
+  setFont(context, typeface(theme, 500, 12));
   for (const node of nodes.filter((one) => !insideFontSize(one, theme)).slice(0, MOST_TRIED)) {
     const text = shorten(node.name);
     const size = { width: context.measureText(text).width + 2, height: 11 * theme.typeScale };
@@ -110,7 +112,7 @@ export function paintChosenName(context, node, room, { theme }) {
 }
 
 export function paintHullNames(context, hulls, room, { theme }) {
-  context.font = typeface(theme, 700, 12);
+  setFont(context, typeface(theme, 700, 12));
   for (const hull of hulls.slice(0, MOST_TRIED).filter(({ nodes }) => nodes.length)) {
     const text = shorten(hull.id);
     const size = { width: context.measureText(text).width + 4, height: 12 * theme.typeScale };
@@ -133,7 +135,7 @@ const stripWidth = (vector) => (vector?.length ? Math.min(WIDEST_STRIP, vector.l
 
 /** A tag is a small card with a text, a heat strip or both. */
 export function tagSize(context, { text, vector }, theme) {
-  context.font = typeface(theme, 600, 11.5);
+  setFont(context, typeface(theme, 600, 11.5));
   const parts = [text ? context.measureText(shorten(text)).width + 2 : 0, stripWidth(vector)];
   const width = parts[0] + parts[1] + (parts[0] && parts[1] ? 10 : 7);
   return { width, height: 17 * theme.typeScale };

@@ -4,6 +4,7 @@ import { css, fromHex, mix } from "../colour.js";
 import { between, distance, towards } from "../geometry.js";
 import { clamp } from "../maths.js";
 import { otherEnd } from "../model.js";
+import { setFont } from "./font.js";
 import { disc, glow } from "./nodes.js";
 
 // The chemists' usual colours, for a light and for a dark background.
@@ -28,7 +29,7 @@ const fontSize = (bondLength, { typeScale }) =>
 export function paintMolecule(context, atoms, bonds, view) {
   paintHalos(context, atoms, bonds, view);
   for (const bond of bonds) paintBond(context, bond, view);
-  context.font = `600 ${fontSize(view.gap, view.theme)}px ${view.theme.font}`;
+  setFont(context, `600 ${fontSize(view.gap, view.theme)}px ${view.theme.font}`);
   for (const atom of atoms.filter(showsSymbol)) {
     context.globalAlpha = legible(atom.look.opacity, 0.25);
     context.fillStyle = css(atomColour(atom, view.theme));

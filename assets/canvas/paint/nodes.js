@@ -1,7 +1,8 @@
 // Fill is the prediction and the ring is the truth.
 
-import { css, isLight, mix, translucent } from "../colour.js";
+import { css, inkOn, mix, translucent } from "../colour.js";
 import { TURN, clamp } from "../maths.js";
+import { setFont } from "./font.js";
 
 // Corners, the first corner's angle, and a radius that gives about the circle's area.
 const POLYGONS = [null, [4, TURN / 8, 1.22], [4, 0, 1.22], [3, -TURN / 4, 1.36]];
@@ -100,11 +101,11 @@ function paintNode(context, node, theme) {
     context.lineWidth = 1;
     context.stroke();
   }
-  const contrast = isLight(fill) ? 0x161a26 : 0xffffff;
+  const contrast = inkOn(fill);
   if (node.holder) paintHolderMark(context, node, inner, contrast);
   const size = look.faded && look.opacity < 0.5 ? 0 : insideFontSize(node, theme);
   if (!size) return;
-  context.font = `600 ${size}px ${theme.font}`;
+  setFont(context, `600 ${size}px ${theme.font}`);
   context.fillStyle = css(look.opacity < 0.5 ? theme.ink : contrast);
   context.fillText(node.name, node.sx, node.sy + size * 0.06, inner * 1.8);
 }

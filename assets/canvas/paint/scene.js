@@ -1,6 +1,7 @@
 // Paints one frame on any context, in the order in which its parts lie on top of each other.
 
 import { paintEdges, paintLinks } from "./edges.js";
+import { forgetFont } from "./font.js";
 import { paintHulls } from "./hulls.js";
 import { Room, paintChosenName, paintEdgeLabels, paintHullNames, paintNames } from "./labels.js";
 import { paintEdgeMarks, paintLitArcs, paintNodeMarks } from "./marks.js";
@@ -78,6 +79,7 @@ const grounded = (items) => items.filter((item) => !item.lifted);
 
 /** All that is neither animated nor dragged. */
 export function paintStill(context, { model }, view) {
+  forgetFont(context);
   paintHulls(context, model.hulls);
   if (view.molecular) return;
   paintEdges(context, grounded(view.visible.edges), view);
@@ -86,12 +88,14 @@ export function paintStill(context, { model }, view) {
 }
 
 export function paintLiftedEdges(context, _, view) {
+  forgetFont(context);
   if (view.molecular) return;
   paintEdges(context, view.lifted.edges, view);
   paintStubs(context, view.lifted.nodes, view);
 }
 
 export function paintOverlay(context, frame, view) {
+  forgetFont(context);
   const { marks, motion, links } = frame;
   const { visible } = view;
   if (view.molecular) paintMolecule(context, visible.nodes, visible.edges, view);
@@ -138,8 +142,7 @@ function paintText(context, { model, camera, marks, motion, links, panels }, vie
   if (model.hulls.length <= 200) paintHullNames(context, model.hulls, room, view);
   if (view.molecular) return;
   // A crowd of bare numbers says nothing, so they wait until few are in view.
-  const wordy = /\D/.test(model.nodes[0]?.name);
-  if (!wordy && bright.length > MOST_NUMBERED) return;
+  if (!model.wordy && bright.length > MOST_NUMBERED) return;
   const named = new Set(bright.filter((node) => node.radius >= SPECK && node !== chosen));
   if (named.size)
     paintNames(

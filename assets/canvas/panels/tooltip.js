@@ -1,5 +1,6 @@
 import { box, span } from "../dom.js";
 import { clamp, formatNumber } from "../maths.js";
+import { sourcesOf } from "../styling.js";
 import { swatch } from "./legend.js";
 
 const MOST_MEMBERS = 8;
@@ -63,7 +64,7 @@ function describeEdge({ source, target, row, look: edgeLook }, data, look) {
 }
 
 function colourLines(look) {
-  return Object.entries(look.sources ?? {}).map(([channel, [colouring, entry]]) => {
+  return Object.entries(sourcesOf(look)).map(([channel, [colouring, entry]]) => {
     const value = colouring.values[entry];
     if (look[channel] === null) return [colouring.title, colouring.missing ?? "none"];
     const mark = swatch(

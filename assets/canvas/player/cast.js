@@ -4,7 +4,7 @@ import { mix } from "../colour.js";
 import { between } from "../geometry.js";
 import { ease, lerp } from "../maths.js";
 import { otherEnd } from "../model.js";
-import { eachStyled, restyle } from "../styling.js";
+import { eachStyled, styler } from "../styling.js";
 
 /** A loop of its own is drawn wide enough to carry a tag. */
 export const LOOP_LEVEL = 1.8;
@@ -32,7 +32,8 @@ export class Cast {
       const { opacity, faded } = item.base;
       // What is out of focus has faded already.
       const share = faded ? Math.max(0.6, animation.backdrop) : animation.backdrop;
-      item.look = { ...item.base, opacity: opacity * share };
+      item.look = { ...item.base };
+      item.look.opacity = opacity * share;
       item.lifted = this.#members.has(item);
       if (item.lifted) this.#resting.set(item, item.look);
     }
@@ -80,7 +81,9 @@ function bind(step, model, theme) {
     [step.nodes, model.nodeRows],
     [step.edges, model.edgeRows],
   ]) {
-    if (style) eachStyled(style, items, (item, entry) => restyle(light(item), style, entry, theme));
+    if (!style) continue;
+    const restyle = styler(style, theme);
+    eachStyled(style, items, (item, entry) => restyle(light(item), entry));
   }
   const [pulses, flow] = [step.pulses, step.flow].map((arcs) => bindArcs(arcs, model));
   const pins = step.pins.map((pin) => ({ ...pin, node: model.nodeRows[pin.node] }));

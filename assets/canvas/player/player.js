@@ -1,6 +1,6 @@
 // The player's bar, keys and readout. It never talks to the server.
 
-import { box, element, icon, iconButton, reducedMotion, span } from "../dom.js";
+import { box, element, icon, iconButton, reducedMotion, span, keyName } from "../dom.js";
 import { broadcast } from "../linking.js";
 import { clamp } from "../maths.js";
 import { Cast } from "./cast.js";
@@ -127,7 +127,7 @@ export class Player {
       "]": (line) => line.changeSpeed(1),
       Home: (line) => line.restAt(0),
       End: (line) => line.restAt(this.animation.steps.length - 1),
-    }[synonyms[event.key] ?? event.key];
+    }[synonyms[keyName(event)] ?? event.key];
     if (action) this.#do(action);
     return Boolean(action);
   }

@@ -5,6 +5,7 @@ from itertools import count
 import pytest
 
 from tests.browser.canvas_driver import Canvas
+from tests.browser.chromium import LAPTOP
 from tests.browser.server import Server
 from tests.browser.watch import Watch
 
@@ -22,7 +23,7 @@ def server(browser, tmp_path_factory):
 @pytest.fixture(scope="session")
 def visit(browser, server):
     watch = Watch([server])
-    with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
+    with browser.new_context(viewport=LAPTOP) as context:
         watch.attach(context)
         page = context.new_page()
         page.goto(f"{server.url}/{_BASE}/?scene=lone")
@@ -30,9 +31,10 @@ def visit(browser, server):
 
 
 @pytest.fixture
-def watch(visit):
+def watch(visit, server):
     yield visit[1]
     visit[1].problems.clear()
+    server.was_killed = False
 
 
 @pytest.fixture

@@ -112,3 +112,10 @@ def test_a_restarted_server_gets_new_edits_and_no_old_ones(page, show, server):
     canvas.search("only")
     canvas.press("e")
     holds(page, "nodes: only; edges: only-only;")
+
+
+def test_a_new_node_takes_no_id_of_one_that_is_not_drawn(show):
+    canvas = show("numbered", "Edit")
+    canvas.press("n")
+    canvas.wait_for(selected=["25600"], pending=0)
+    expect(canvas.root.get_by_role("alert")).to_be_hidden()

@@ -127,7 +127,8 @@ def test_a_download_can_be_cancelled_and_a_failed_one_says_so(page, show, choose
     page.route("**/hopscope-export/gif*", lambda route: held.append(route))
     canvas.press("s", "ArrowUp", "ArrowUp", "Enter")
     canvas.wait_for(lambda _: held)
-    canvas.button("Cancel").click()
+    with page.expect_event("requestfailed"):
+        canvas.button("Cancel").click()
     expect(canvas.root.get_by_role("progressbar")).to_be_hidden()
     page.unroute("**/hopscope-export/gif*")
     page.route("**/hopscope-export/network", lambda route: route.fulfill(status=304), times=1)

@@ -6,7 +6,7 @@ import networkx as nx
 import numpy as np
 
 from engine.figures.animation import Animation, Arcs, Pin, Reading, Step
-from engine.figures.palette import ByAmount, ByClass, BySign
+from engine.figures.palette import ByClass, BySign
 from engine.figures.scene import Link, Scene
 from engine.figures.style import EdgeStyle, NodeStyle
 from engine.graphs.datasets import load_dataset
@@ -59,11 +59,11 @@ def grid(columns, rows):
     return Graph.build("grid", ids, pairs, positions=np.array(list(lattice), dtype=float))
 
 
-def tree(count):
+def tree(count, prefix="n"):
     """Each node has four children, and no position."""
     children = np.arange(1, count)
     pairs = np.column_stack([(children - 1) // 4, children])
-    return Graph.build("tree", [f"n{row}" for row in range(count)], pairs)
+    return Graph.build("tree", [f"{prefix}{row}" for row in range(count)], pairs)
 
 
 def hostile():
@@ -78,14 +78,13 @@ GRAPHS = {
     name: lambda make=make: with_positions(make())
     for name, make in {
         "karate": lambda: load_dataset("karate"),
-        "les-miserables": lambda: load_dataset("les-miserables"),
-        "cora": lambda: load_dataset("cora"),
         "multigraph": multigraph,
         "hypergraph": hypergraph,
         "molecule": molecule,
         "large": lambda: grid(24, 24),
         "largest": lambda: grid(160, 125),
         "too-large": lambda: tree(25_600),
+        "numbered": lambda: tree(25_600, prefix=""),
         "hostile": hostile,
         "lone": lambda: Graph.build("lone", ["only"], []),
         "empty": empty_graph,
@@ -161,15 +160,6 @@ def flow(graph, hops, rng):
     yield Step("Head 1", 1.0, flow=Arcs(sources, targets, weights / weights.max(), labels=labels))
 
 
-def mask(graph, hops, rng):
-    rows = edges_within(graph, hops, 2)
-    logits = rng.normal(-0.7, size=len(rows))
-    for frame in range(25):
-        kept = 1 / (1 + np.exp(-logits * frame / 5))
-        edges = EdgeStyle(rows, ByAmount("Mask", kept, (0, 1)), width=1 + 5 * kept)
-        yield Step(f"Frame {frame}", 0.1, NodeStyle(np.array(list(hops))), edges)
-
-
 def merge(graph, hops, rng):
     yield Step("Apart", 0.3, NodeStyle())
     places = graph.positions.copy()
@@ -177,4 +167,4 @@ def merge(graph, hops, rng):
     yield Step("Merged", 0.3, NodeStyle(places=places), EdgeStyle())
 
 
-ANIMATIONS = {steps.__name__: steps for steps in (field, messages, flow, mask, merge)}
+ANIMATIONS = {steps.__name__: steps for steps in (field, messages, flow, merge)}
