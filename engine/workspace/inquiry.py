@@ -23,7 +23,7 @@ _KEPT_JOBS = 32
 _TARGETS_A_JOB = 10
 _KEPT_UP_TO_ITEMS = 100_000
 _kept_predictor: dict[str, Predictor] = {}
-"""In a worker: the latest inquiry's, by its token, if its graph is small."""
+"""In a worker: that of the latest inquiry or survey, by its token, if its graph is small."""
 
 
 class Inquiry:
@@ -83,7 +83,7 @@ class Inquiry:
     ) -> Job[float, Any]:
         with self._lock:
             job = self._jobs.pop(key, None) or self._workers.start(
-                _with_kept_predictor, function, self._token, self._run, self._graph, subject
+                _with_predictor, function, self._token, self._run, self._graph, subject
             )
             self._jobs[key] = job
             if len(self._jobs) > _KEPT_JOBS:
@@ -105,7 +105,8 @@ def survey(
     calls: Sequence[tuple[Any, ...]],
 ) -> Batch[Any]:
     """Call `function` with a predictor and each of `calls`."""
-    return Batch(executor, _with_predictor, [(function, run, graph, *call) for call in calls])
+    shared = (function, secrets.token_hex(), run, graph)
+    return Batch(executor, _with_predictor, [(*shared, *call) for call in calls])
 
 
 def portions(targets: Sequence[Target]) -> list[Sequence[Target]]:
@@ -114,14 +115,6 @@ def portions(targets: Sequence[Target]) -> list[Sequence[Target]]:
 
 
 def _with_predictor(
-    function: Callable[..., Any], run: Run, graph: Graph, *arguments: Any, **named: Any
-) -> Any:
-    from engine.training.predictor import Predictor
-
-    return function(Predictor(run, graph), *arguments, **named)
-
-
-def _with_kept_predictor(
     function: Callable[..., Any], token: str, run: Run, graph: Graph, *arguments: Any, **named: Any
 ) -> Any:
     """Making a predictor takes nearly as long as a quick explanation."""

@@ -12,11 +12,17 @@ from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from multiprocessing import forkserver
-from typing import Any
+from typing import Any, NamedTuple
 
 from pebble import ProcessPool
 
 _START = "engine.workspace.worker_start"
+
+
+class _Errand(NamedTuple):
+    call: Callable[[], Any]
+    future: Future[Any]
+    may_repeat: bool = True
 
 
 class Processes:
@@ -31,39 +37,38 @@ class Processes:
 
     def run(self, call: Callable[[], Any], future: Future[Any]) -> None:
         """Settle `future` with the call's outcome. Cancelling it stops the call's process."""
-
-        def dispatch(may_repeat: bool) -> None:
-            if future.done():
-                return
-            try:
-                scheduled = self._working_pool().schedule(call)
-            except (RuntimeError, OSError) as error:
-                future.set_exception(error)
-                return
-            future.add_done_callback(lambda _: scheduled.cancel())
-            scheduled.add_done_callback(partial(deliver, may_repeat))
-
-        def deliver(may_repeat: bool, finished: Future[Any]) -> None:
-            if finished.cancelled():
-                return
-            # An idle worker's death breaks the pool a moment later, under jobs that have just come.
-            if may_repeat and isinstance(finished.exception(), BrokenProcessPool):
-                send(may_repeat=False)
-            else:
-                self._couriers.submit(pass_on, future, finished)
-
-        def send(may_repeat: bool) -> None:
-            try:
-                self._dispatcher.submit(dispatch, may_repeat)
-            except RuntimeError:
-                future.cancel()  # The server is stopping.
-
-        send(may_repeat=True)
+        self._send(_Errand(call, future))
 
     def close(self) -> None:
         self._dispatcher.shutdown()
         self._stop_pool()
         self._couriers.shutdown()
+
+    def _send(self, errand: _Errand) -> None:
+        try:
+            self._dispatcher.submit(self._dispatch, errand)
+        except RuntimeError:
+            errand.future.cancel()  # The server is stopping.
+
+    def _dispatch(self, errand: _Errand) -> None:
+        if errand.future.done():
+            return
+        try:
+            scheduled = self._working_pool().schedule(errand.call)
+        except (RuntimeError, OSError) as error:
+            errand.future.set_exception(error)
+            return
+        errand.future.add_done_callback(lambda _: scheduled.cancel())
+        scheduled.add_done_callback(partial(self._deliver, errand))
+
+    def _deliver(self, errand: _Errand, finished: Future[Any]) -> None:
+        if finished.cancelled():
+            return
+        # An idle worker's death breaks the pool a moment later, under jobs that have just come.
+        if errand.may_repeat and isinstance(finished.exception(), BrokenProcessPool):
+            self._send(errand._replace(may_repeat=False))
+        else:
+            self._couriers.submit(pass_on, errand.future, finished)
 
     def _working_pool(self) -> ProcessPool:
         """The pool, or a new one if a dying worker has broken it."""
