@@ -9,9 +9,13 @@ from engine.explain.checks.verdict import assess
 from engine.explain.declaration import EXPLAINERS
 from engine.explain.explain import explain
 from engine.explain.result import Question
+from engine.figures.messages.subject import Subject
 from engine.models.declaration import ARCHITECTURES
 from engine.training.predictor import Predictor
 from engine.training.target import Target
+from tests.explain.cases import trained
+from tests.explain.test_matrix import check_every_method
+from tests.figures.messages.test_worksheet import assert_rebuilds
 from tests.samples import quick_run, random_graph
 
 ROOT = Path(__file__).parents[1]
@@ -31,14 +35,27 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
 
 
-def test_the_example_explainer_explains_the_example_model(monkeypatch):
+@pytest.fixture
+def examples_added(monkeypatch):
     names = {}
     text = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
     for example in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
         exec(example, names)
-    for registry, added in ((ARCHITECTURES, names["GRAPHCONV"]), (EXPLAINERS, names["EDGE_SLOPE"])):
+    for registry, added in ((ARCHITECTURES, names["GRAPHCONV"]), (EXPLAINERS, names["SLOPE"])):
         monkeypatch.setitem(registry._by_name, added.name, added)
-    predictor = Predictor(quick_run(random_graph(), "graphconv"))
-    explanation = explain(predictor, Question(Target("n3"), "edge-slope"))
+
+
+def test_the_example_model_is_spelt_out_and_explained(examples_added):
+    predictor = Predictor(quick_run(random_graph(weighted=True), "graphconv"))
+    for sheet in assert_rebuilds(Subject(predictor, "n3")):
+        assert "opaque" not in {entry["kind"] for entry in sheet["quantities"]}
+    explanation = explain(predictor, Question(Target("n3"), "slope"))
     assert explanation.edge_scores.any()
     assert assess(predictor, explanation).sentence
+
+
+@pytest.mark.parametrize("task", ["node", "link", "graph"])
+@pytest.mark.parametrize("model", ["mlp", "gcn"])
+def test_the_example_explainer_passes_what_every_method_must(examples_added, model, task):
+    others = {one.name for one in EXPLAINERS} - {"slope"}
+    check_every_method(trained(model, task, epochs=1), left_out=others)
