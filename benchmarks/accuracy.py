@@ -12,10 +12,10 @@ from functools import cache
 import numpy as np
 
 from benchmarks.accuracy_rows import ROWS, Row
+from benchmarks.notes import remembered
 from benchmarks.page import machine, table, write_page
 from engine.figures.tables import METRIC_TITLES
 from engine.graphs.datasets import load_dataset
-from engine.locations import home_folder
 from engine.models.presets import NAMED_PRESETS
 from engine.options import Value
 from engine.training.metrics import LOWER_IS_BETTER
@@ -41,10 +41,7 @@ _PUBLISHED = """\
 Published figures are those of each model's paper, except for `sortpool` and `diffpool`, which are
 from Errica et al. (2020), who kept a true test fold. † marks a figure that we have not checked
 against its source. ‡ is the best epoch on the validation folds, with no test fold.
-
-`cora-best` misses its target. It had the best validation accuracy (83.2) of a small search with two
-seeds a setting, and its test accuracy is no higher than that, where a plain GCN's is two points
-higher. The published figures near 85 for such GCNs are on a random split, not the public one."""
+Published figures near 85 for a GCN like `cora-best` are on a random split, not the public one."""
 
 
 @dataclass(frozen=True)
@@ -55,19 +52,15 @@ class Measurement:
 
 
 def measure(data: str, settings: Settings, resume: bool) -> Measurement:
-    """One run. It is noted on disk, so that an interrupted benchmark can go on."""
+    def one_run() -> Measurement:
+        graph = _graph(data)
+        started = time.process_time()
+        run = train(graph, settings, "cpu")
+        baselines = {baseline.name: baseline.test for baseline in run.baselines}
+        return Measurement(run.test, baselines, time.process_time() - started)
+
     key = hashlib.sha256(json.dumps([data, asdict(settings)], sort_keys=True).encode()).hexdigest()
-    path = home_folder() / "cache" / "accuracy" / f"{key}.json"
-    if resume and path.exists():
-        return Measurement(**json.loads(path.read_text()))
-    graph = _graph(data)
-    started = time.process_time()
-    run = train(graph, settings, "cpu")
-    baselines = {baseline.name: baseline.test for baseline in run.baselines}
-    measurement = Measurement(run.test, baselines, time.process_time() - started)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(asdict(measurement)))
-    return measurement
+    return Measurement(**remembered("accuracy", key, one_run, resume))
 
 
 def cells(row: Row, resume: bool) -> list[str]:

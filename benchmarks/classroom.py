@@ -1,13 +1,10 @@
 """A class on one server: many browsers at once, each with a seed of its own."""
 
 import asyncio
-import random
 import tempfile
 import time
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,18 +12,17 @@ import psutil
 from playwright.async_api import Browser, async_playwright
 
 from benchmarks.page import table
-from benchmarks.socket_visitor import new_visitor
+from benchmarks.socket_visitor import BRISK_SECONDS, class_without_browsers
 from benchmarks.student import STEP, THINKING_SECONDS, TRAINED, Click, Student
 from engine.training.run import Run
 from engine.workspace.archive import load
 from engine.workspace.limits import CLASSROOM_VARIABLE
-from tests.browser.chromium import launch_options
+from tests.browser.chromium import LAPTOP, launch_options
 from tests.browser.server import Server
 
 _TARGET_SECONDS = 1
 _FIRST_SEED = 1001
 _ARRIVING_AT_ONCE = 3
-_BRISK_SECONDS = (2, 8)
 
 
 @dataclass(frozen=True)
@@ -41,7 +37,7 @@ def section(students: int = 30, patience_seconds: float = 360) -> str:
     with tempfile.TemporaryDirectory() as folder:
         with Server("app.py", Path(folder), {CLASSROOM_VARIABLE: 1}) as server:
             lesson = asyncio.run(_hold_class(server, students, patience_seconds))
-            answers, errors = _without_browsers(server, students)
+            answers, errors = class_without_browsers(server.port, students)
         errors += [error for student in lesson.students for error in student.errors]
         errors += ["a traceback in the log"] * server.log.read_text().count("Traceback")
         saved = [load(path) for path in server.home.glob("visitors/*/*.hopscope")]
@@ -55,9 +51,7 @@ async def _hold_class(server: Server, count: int, patience_seconds: float) -> _L
 
     async def arrive(browser: Browser, seed: int) -> Student:
         async with door, asyncio.timeout(patience_seconds):
-            page = await browser.new_page(
-                viewport={"width": 1366, "height": 768}, reduced_motion="reduce"
-            )
+            page = await browser.new_page(viewport=LAPTOP, reduced_motion="reduce")
             page.set_default_timeout(0)
             student = Student(page, seed)
             await student.arrive(server.url)
@@ -79,25 +73,6 @@ async def _hold_class(server: Server, count: int, patience_seconds: float) -> _L
         seconds, after = time.monotonic() - began, _cpu_seconds(server)
         await browser.close()
     return _Lesson(students, seconds, {one: (after[one] - before[one]) / seconds for one in after})
-
-
-def _without_browsers(server: Server, count: int) -> tuple[list[float], list[str]]:
-    """The seconds to each answer, and any errors, when the server has the cores to itself."""
-    with ThreadPoolExecutor(count) as threads:
-        visits = list(threads.map(partial(_follow_links, server.port), range(1, count + 1)))
-    answers = [seconds for times, _ in visits for seconds in times]
-    return answers, [error for _, errors in visits for error in errors]
-
-
-def _follow_links(port: int, seed: int) -> tuple[list[float], list[str]]:
-    chance, answers = random.Random(seed), []
-    links = ["graph", "train", f"train?data=karate&model=gcn&seed={seed}"]
-    links += [f"{page}?node={chance.randrange(34)}" for page in 2 * ["messages"] + 2 * ["explain"]]
-    with new_visitor(port) as tab:
-        for link in links:
-            time.sleep(chance.uniform(*_BRISK_SECONDS))
-            answers.append(tab.follow(link))
-    return answers, tab.errors
 
 
 def _cpu_seconds(server: Server) -> dict[str, float]:
@@ -169,7 +144,8 @@ def _report(lesson: _Lesson, answers: list[float], errors: list[str], same: int)
             "two nodes' messages, explains two nodes and lists its saved work, pausing "
             f"{THINKING_SECONDS[0]} to {THINKING_SECONDS[1]} s before each click "
             f"({len(asking) / lesson.seconds:.1f} clicks a second in all). **The browsers share "
-            f"the server's cores.** Cores kept busy: {cores}.",
+            f"the server's cores.** Cores kept busy: {cores}. The server's time is to its first "
+            "answer, which may be a progress bar.",
             table(header, rows),
             f"The target is 95% of clicks within {_TARGET_SECONDS} s. Of those that ask the "
             f"server, it had answered {at_server:.0%} by then, and the page showed {in_page:.0%}. "
@@ -178,7 +154,7 @@ def _report(lesson: _Lesson, answers: list[float], errors: list[str], same: int)
             + "".join(f" `{error}`" for error in sorted(set(errors))),
             f"With no browser on its cores, the server answered {len(students)} clients of "
             f"Streamlit's protocol, which follow links through the same work with pauses of "
-            f"{_BRISK_SECONDS[0]} to {_BRISK_SECONDS[1]} s, in a median of "
+            f"{BRISK_SECONDS[0]} to {BRISK_SECONDS[1]} s, in a median of "
             f"{np.median(answers):.2f} s, and 95% of their {len(answers)} requests within "
             f"{np.percentile(answers, 95):.2f} s. A progress bar counts as an answer.",
         ]

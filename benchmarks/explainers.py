@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import argparse
-import json
 import math
 from collections import Counter
-from collections.abc import Callable
-from functools import cache
-from typing import Any
+from functools import cache, partial
 
 import torch
 
+from benchmarks.notes import remembered
 from benchmarks.page import machine, table, write_page
 from engine.explain.checks.evidence import LEVEL
 from engine.explain.checks.verdict import assess
@@ -20,7 +18,6 @@ from engine.explain.explain import explain
 from engine.explain.result import Question
 from engine.explain.survey.leaderboard import Standing, attempts, leaderboard_targets, standings
 from engine.graphs.datasets import DATASETS, load_dataset
-from engine.locations import home_folder
 from engine.training.predictor import Predictor
 from engine.training.settings import choose_settings
 from engine.training.train import train
@@ -86,17 +83,8 @@ def count_verdicts(method: str) -> Counter[str]:
     return counts
 
 
-def _remembered(work: Callable[[str], object], name: str, resume: bool) -> Any:
-    """The result as plain JSON. It is noted on disk, so that an interrupted benchmark can go on."""
-    path = home_folder() / "cache" / "explainers" / f"{name}.json"
-    if not (resume and path.exists()):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps(work(name), default=vars))
-    return json.loads(path.read_text())
-
-
 def _leaderboard(data: str, resume: bool) -> str:
-    accuracy, stored = _remembered(measure, data, resume)
+    accuracy, stored = remembered("explainers", data, partial(measure, data), resume)
     ranked = [Standing(**row) for row in stored]
 
     def cell(number: float) -> str:
@@ -122,7 +110,10 @@ def _leaderboard(data: str, resume: bool) -> str:
 
 
 def _verdict_table(resume: bool) -> str:
-    verdicts = {method: _remembered(count_verdicts, method, resume) for method in _JUDGED}
+    verdicts = {
+        method: remembered("explainers", method, partial(count_verdicts, method), resume)
+        for method in _JUDGED
+    }
     columns = (*_VERDICTS, "passed")
     rows = (
         [f"`{method}`", *(f"{counts.get(one, 0) / TARGETS_FOR_VERDICTS:.0%}" for one in columns)]

@@ -7,7 +7,7 @@ from pathlib import Path
 from playwright.sync_api import Page, sync_playwright
 
 from tests.browser.canvas_driver import Canvas
-from tests.browser.chromium import launch_options
+from tests.browser.chromium import LAPTOP, launch_options
 from tests.browser.server import Server
 from tests.browser.watch import PATIENCE_MS
 
@@ -15,6 +15,7 @@ PANNING_SECONDS, MOST_PLAYING_SECONDS = 4.0, 25.0
 _CORA = "data=cora&model=gcn&seed=0"
 
 # `act` runs before every frame, and ends the count early by returning true.
+# Gives the rate, and the milliseconds from then until the picture has settled.
 _COUNT_FRAMES = """async (root, [seconds, act]) => {
   const before = new Function("root", "elapsed", act);
   const start = await new Promise(requestAnimationFrame);
@@ -22,7 +23,10 @@ _COUNT_FRAMES = """async (root, [seconds, act]) => {
   for (; elapsed < seconds && !before(root, elapsed); frames++) {
     elapsed = ((await new Promise(requestAnimationFrame)) - start) / 1000;
   }
-  return frames / elapsed;
+  const stopped = performance.now();
+  while (!root.probe.state().settled) await new Promise(requestAnimationFrame);
+  await new Promise(requestAnimationFrame);
+  return [frames / elapsed, performance.now() - stopped];
 }"""
 _CIRCLE = """
   const surface = root.querySelector(".surface");
@@ -43,46 +47,43 @@ class FrameRates:
     """The Messages page's opening animation, from its first step to its last."""
     panning_20000_nodes: float
     """A lattice, with 39,715 edges."""
+    redraw_ms: float
 
 
-def frame_rates(share: float = 1.0) -> FrameRates:
-    """Cora is read from `HOPSCOPE_DATA`, or downloaded. A `share` below 1 is quicker."""
-    seconds = share * PANNING_SECONDS
+def frame_rates() -> FrameRates:
+    """Cora is read from `HOPSCOPE_DATA`, or downloaded."""
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(**launch_options())
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        page = browser.new_page(viewport=LAPTOP)
         page.set_default_timeout(PATIENCE_MS)
         with Server("app.py", Path(folder), {}) as server:
             canvas = _open(page, f"{server.url}/messages?{_CORA}")
             canvas.wait_for(lambda state: state.steps > 0, nodes=2708)
-            animating = playing_rate(canvas, share * MOST_PLAYING_SECONDS)
+            animating = _play(canvas)
             canvas = _open(page, server.url)
             canvas.wait_for(nodes=2708, steps=0, settled=True)
-            panning = panning_rate(canvas, seconds)
+            panning, _ = _pan(canvas, "0")
         with Server("tests/browser/harness/app.py", Path(folder), {}) as server:
             canvas = _open(page, f"{server.url}/?scene=largest")
-            return FrameRates(panning, animating, panning_rate(canvas, seconds))
+            return FrameRates(panning, animating, *_pan(canvas, "n0"))
 
 
-def playing_rate(canvas: Canvas, seconds: float) -> float:
+def _play(canvas: Canvas) -> float:
     canvas.press("Home", "Space")
-    return _rate(canvas, _HAS_ENDED, seconds)
+    return canvas.root.evaluate(_COUNT_FRAMES, [MOST_PLAYING_SECONDS, _HAS_ENDED])[0]
 
 
-def panning_rate(canvas: Canvas, seconds: float) -> float:
+def _pan(canvas: Canvas, landmark: str) -> list[float]:
     """With the middle button, which pans whatever lies under the pointer."""
-    mouse = canvas.page.mouse
+    mouse, before = canvas.page.mouse, canvas.node_point(landmark)
     mouse.move(*canvas.point(0.5, 0.5))
     mouse.down(button="middle")
-    rate = _rate(canvas, _CIRCLE, seconds)
+    figures = canvas.root.evaluate(_COUNT_FRAMES, [PANNING_SECONDS, _CIRCLE])
     mouse.up(button="middle")
-    return rate
+    assert canvas.node_point(landmark) != before, "The view did not move."
+    return figures
 
 
 def _open(page: Page, address: str) -> Canvas:
     page.goto(address)
     return Canvas(page)
-
-
-def _rate(canvas: Canvas, act: str, seconds: float) -> float:
-    return float(canvas.root.evaluate(_COUNT_FRAMES, [seconds, act]))

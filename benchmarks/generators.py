@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import json
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -11,6 +10,7 @@ from functools import cache
 from statistics import mean, stdev
 from typing import Any
 
+from benchmarks.notes import remembered
 from benchmarks.page import machine, table, write_page
 from engine.generate.declaration import GENERATORS
 from engine.generate.mmd import discrepancy
@@ -18,7 +18,6 @@ from engine.generate.result import Recipe
 from engine.generate.shapes import Shape, Vocabulary
 from engine.generate.train import train_generator
 from engine.graphs.datasets import DATASETS, load_dataset
-from engine.locations import home_folder
 from engine.options import Value
 
 SEEDS = {"community-small": 3, "mutag": 2}
@@ -60,15 +59,11 @@ def measure(data: str, recipe: Recipe, tuning: bool) -> Row:
 
 
 def _remembered(data: str, recipe: Recipe, resume: bool, tuning: bool = False) -> Row:
-    """Noted on disk, so that an interrupted benchmark can go on."""
     described = (data, tuning, recipe.generator, recipe.seed, *recipe.options.values())
     name = "-".join(map(str, described))
-    path = home_folder() / "cache" / "generators" / f"{name}.json"
-    if not (resume and path.exists()):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps(measure(data, recipe, tuning)))
-    print(name, path.read_text(), flush=True)
-    return json.loads(path.read_text())
+    row: Row = remembered("generators", name, lambda: measure(data, recipe, tuning), resume)
+    print(name, row, flush=True)
+    return row
 
 
 def _spread(values: Sequence[float | None], form: str = ".3f") -> str:

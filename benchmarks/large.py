@@ -1,12 +1,15 @@
 """Loads a large CSV, trains on it with sampling and explains a node, by commands and in the app."""
 
 import json
+import multiprocessing
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +17,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.large_in_app import waits_in_app
-from benchmarks.page import table
+from benchmarks.page import gigabytes, table
 
 NODES, EDGES_A_NODE = 1_000_000, 10
 CLASSES, FEATURES, HOMOPHILY = 4, 8, 0.8
@@ -25,7 +28,7 @@ _TARGET_GB = 8
 @dataclass(frozen=True)
 class Cost:
     seconds: float
-    gigabytes: float
+    peak_bytes: int
     answer: dict[str, Any]
 
 
@@ -53,14 +56,14 @@ def run_command(folder: Path, line: str) -> Cost:
         assert process.stdout is not None
         answer = json.load(process.stdout)
         _, _, usage = os.wait4(process.pid, 0)
-    return Cost(time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9, answer)
+    return Cost(time.perf_counter() - started, usage.ru_maxrss * 1024, answer)
 
 
 @dataclass(frozen=True)
 class Costs:
     commands: dict[str, Cost]
     waits_in_app: dict[str, float]
-    gigabytes_in_app: float
+    bytes_in_app: int
 
 
 def measure(nodes: int) -> Costs:
@@ -70,9 +73,12 @@ def measure(nodes: int) -> Costs:
         "Load, train, save": f"train {files} --model gcn --epochs {EPOCHS} --out run.hopscope",
         "Open, explain, check": "explain run.hopscope --target n7 --check",
     }
-    with tempfile.TemporaryDirectory() as folder:
+    # On Linux a command would start with this process's peak.
+    fresh = multiprocessing.get_context("forkserver")
+    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1, fresh) as launcher:
         write_graph(Path(folder), nodes)
-        commands = {step: run_command(Path(folder), line) for step, line in lines.items()}
+        costs = launcher.map(partial(run_command, Path(folder)), lines.values())
+        commands = dict(zip(lines, costs, strict=True))
         return Costs(commands, *waits_in_app(Path(folder) / "run.hopscope"))
 
 
@@ -83,18 +89,21 @@ def section() -> str:
         (step, *(f"{size.waits_in_app[step]:.1f} s" for size in sizes))
         for step in sizes[0].waits_in_app
     ]
-    in_app.append(("Peak memory", *(f"{size.gigabytes_in_app:.1f} GB" for size in sizes)))
+    in_app.append(("Peak memory", *(gigabytes(size.bytes_in_app) for size in sizes)))
     rows = [
         (
             step,
-            *(f"{cost.seconds:.0f} s, {cost.gigabytes:.1f} GB" for cost in (small, whole[step])),
+            *(
+                f"{cost.seconds:.0f} s, {gigabytes(cost.peak_bytes)}"
+                for cost in (small, whole[step])
+            ),
             f"{whole[step].seconds / small.seconds:.1f}×, "
-            f"{whole[step].gigabytes / small.gigabytes:.1f}×",
+            f"{whole[step].peak_bytes / small.peak_bytes:.1f}×",
         )
         for step, small in tenth.items()
     ]
     trained = whole["Load, train, save"].answer
-    peak = max(cost.gigabytes for cost in whole.values())
+    peak = max(cost.peak_bytes for cost in whole.values())
     return "\n\n".join(
         [
             "## A large graph",
@@ -104,7 +113,7 @@ def section() -> str:
             "with the default sampler, then the prediction for every node and the features-only "
             "baseline. The explanation is integrated gradients.",
             table(("Command", "A tenth of the size", "Full size", "Growth"), rows),
-            f"The peak is {peak:.1f} GB, against a target of {_TARGET_GB} GB. Test accuracy at "
+            f"The peak is {gigabytes(peak)}, against a target of {_TARGET_GB} GB. Test accuracy at "
             f"full size is {trained['test']['accuracy']:.1%}, and "
             f"{trained['baselines'][0]['test']['accuracy']:.1%} from features alone.",
             "The saved run is then opened in the app, in Chromium with reduced motion. Memory is "

@@ -10,16 +10,17 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import Page, sync_playwright
 
+from benchmarks.latency import VERDICTS
 from tests.browser.canvas_driver import Canvas
-from tests.browser.chromium import launch_options
+from tests.browser.chromium import LAPTOP, launch_options
 from tests.browser.navigation import go_to
 from tests.browser.server import Server
 
 _PATIENCE_MS = 300_000
 
 
-def waits_in_app(run: Path) -> tuple[dict[str, float], float]:
-    """The seconds of each step, and the peak gigabytes of the server with its workers."""
+def waits_in_app(run: Path) -> tuple[dict[str, float], int]:
+    """The seconds of each step, and the peak bytes of the server with its workers."""
     waits, began = {}, time.perf_counter()
     with (
         Server(None, run.parent, {}, ["open", str(run)]) as server,
@@ -27,11 +28,11 @@ def waits_in_app(run: Path) -> tuple[dict[str, float], float]:
         sync_playwright() as playwright,
     ):
         browser = playwright.chromium.launch(**launch_options())
-        page = browser.new_page(viewport={"width": 1366, "height": 768}, reduced_motion="reduce")
+        page = browser.new_page(viewport=LAPTOP, reduced_motion="reduce")
         page.set_default_timeout(_PATIENCE_MS)
         for step in _steps(page, server.url):
             waits[step], began = time.perf_counter() - began, time.perf_counter()
-    return waits, max(peak) / 1e9
+    return waits, max(peak)
 
 
 def _steps(page: Page, url: str) -> Iterator[str]:
@@ -55,7 +56,7 @@ def _steps(page: Page, url: str) -> Iterator[str]:
     go_to(page, "Explain")
     canvas.wait_for(lambda state: state.caption.startswith("Why "))
     yield "Open Explain, until the explanation"
-    page.get_by_text("Checking it against chance").wait_for(state="detached")
+    page.get_by_text(re.compile(VERDICTS)).first.wait_for()
     yield "Its verdict"
 
 

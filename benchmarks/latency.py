@@ -14,7 +14,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 from benchmarks.frames import frame_rates
 from benchmarks.page import met, table
 from tests.browser.canvas_driver import Canvas
-from tests.browser.chromium import launch_options
+from tests.browser.chromium import LAPTOP, launch_options
 from tests.browser.server import Server
 
 COLD_STARTS, CLICKS = 5, 25
@@ -43,7 +43,13 @@ _STOPWATCH = """(root, readings) => {
 }"""
 _CAPTION = "root.probe.state().caption"
 _EXPLANATION = f"{_CAPTION}.startsWith('Why ') && {_CAPTION}"
-_VERDICT = "/Supported|Unstable|No better than|Undecidable/.test(document.body.textContent)"
+VERDICTS = "Supported|Unstable|No better than|Undecidable"
+# The last node's badge may stay in the page until the run has ended.
+_VERDICT = (
+    "[...document.querySelectorAll('[data-testid=stElementContainer]:not([data-stale=true])')]"
+    f".some((one) => /{VERDICTS}/.test(one.textContent)) && "
+    "document.querySelector('[data-testid=stApp]').dataset.testScriptState === 'notRunning'"
+)
 _ARITHMETIC = (
     "[...document.querySelectorAll('[data-testid^=stBidiComponent]')]"
     ".map((host) => host.shadowRoot?.querySelector('.hopscope-arithmetic')?.textContent).join('')"
@@ -53,7 +59,7 @@ _ARITHMETIC = (
 @contextmanager
 def _fresh_app(browser: Browser, script: str | None = None) -> Iterator[tuple[Page, str, float]]:
     """Also gives the milliseconds until the server was ready, when it would open a browser."""
-    with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
+    with browser.new_context(viewport=LAPTOP) as context:
         context.set_default_timeout(_PATIENCE_MS)
         page = context.new_page()
         page.wait_for_timeout(_REST_MS)
@@ -157,8 +163,10 @@ def section() -> str:
             f"paints {floor:,.0f} ms after that point. The other waits are on Cora with a default "
             f"GCN: medians of {CLICKS} random nodes, timed in the page from Enter in the search "
             "box to the frame that has the answer, with animation on. The explanation is "
-            "integrated gradients, and the edit switches one of a node's neighbours off or on. "
-            "Frame rates are means, and Chromium shows 60 at most.",
+            "integrated gradients. The edit switches one of node 0's three neighbours off or on. "
+            "Frame rates are means, and Chromium shows 60 at most. A large graph is panned as a "
+            "picture, and redrawn when it comes to rest: "
+            f"{rates.redraw_ms:.0f} ms after the last move at 20,000 nodes.",
             table(("Wait", "Measured", "Target", ""), rows),
         ]
     )

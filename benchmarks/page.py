@@ -18,6 +18,10 @@ def met(is_met: bool) -> str:
     return "met" if is_met else "missed"
 
 
+def gigabytes(size: float, decimals: int = 1) -> str:
+    return f"{size / 1e9:.{decimals}f} GB"
+
+
 def machine() -> str:
     return (
         f"{platform.machine()} {platform.system()} with {os.cpu_count()} cores, Python "

@@ -26,7 +26,7 @@ def main() -> None:
     parser.add_argument("--device", default="cpu", help="For the comparison with PyG.")
     given = parser.parse_args()
     for name in given.sections or sections:
-        _put(sections[name]())
+        _put(f"{sections[name]()}\n\nMeasured on {machine()}.")
 
 
 def _put(section: str) -> None:
@@ -34,12 +34,15 @@ def _put(section: str) -> None:
     page = PAGES / "performance.md"
     kept = re.split(r"\n(?=## )", page.read_text(encoding="utf-8"))[1:] if page.exists() else []
     by_heading = {one.partition("\n")[0]: one.strip() for one in [*kept, section]}
+    has_gpu = any("on cuda" in heading for heading in by_heading)
     write_page(
         "performance",
         "# Performance",
-        f"`python -m benchmarks.performance` writes this page, here on {machine()}. It needs "
-        "Chromium, Cora and Mutagenicity, and takes about 50 minutes. To measure a part, name it: "
-        "`pyg`, `browser`, `large`, `classroom` or `soak`.",
+        "`python -m benchmarks.performance` writes this page. It needs Chromium, Cora and "
+        "Mutagenicity, and takes about 50 minutes. To measure a part, name it: `pyg`, `browser`, "
+        "`large`, `classroom` or `soak`."
+        + " The GPU path is unmeasured: `pyg --device cuda` adds its table."
+        * (not has_gpu),
         *by_heading.values(),
     )
 

@@ -1,15 +1,19 @@
 """A visitor who follows links over Streamlit's WebSocket, and so costs no browser."""
 
+import random
 import secrets
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 
 from streamlit.proto.Alert_pb2 import Alert
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import ClientConnection, connect
 
+BRISK_SECONDS = (2, 8)
 _PATIENCE_SECONDS = 120
 
 
@@ -66,3 +70,22 @@ def new_visitor(port: int) -> Iterator[Tab]:
     address = f"ws://127.0.0.1:{port}/_stcore/stream"
     with connect(address, additional_headers=cookie, proxy=None, max_size=None) as socket:
         yield Tab(socket)
+
+
+def class_without_browsers(port: int, count: int) -> tuple[list[float], list[str]]:
+    """The seconds to each answer, and any errors, when the server has the cores to itself."""
+    with ThreadPoolExecutor(count) as threads:
+        visits = list(threads.map(partial(_follow_links, port), range(1, count + 1)))
+    answers = [seconds for times, _ in visits for seconds in times]
+    return answers, [error for _, errors in visits for error in errors]
+
+
+def _follow_links(port: int, seed: int) -> tuple[list[float], list[str]]:
+    chance, answers = random.Random(seed), []
+    links = ["graph", "train", f"train?data=karate&model=gcn&seed={seed}"]
+    links += [f"{page}?node={chance.randrange(34)}" for page in 2 * ["messages"] + 2 * ["explain"]]
+    with new_visitor(port) as tab:
+        for link in links:
+            time.sleep(chance.uniform(*BRISK_SECONDS))
+            answers.append(tab.follow(link))
+    return answers, tab.errors

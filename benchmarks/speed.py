@@ -16,7 +16,7 @@ import torch
 from scipy import sparse
 
 from benchmarks import pyg_recipes
-from benchmarks.page import met, table
+from benchmarks.page import gigabytes, met, table
 from benchmarks.pyg_recipes import Recipe, Work
 from engine.explain.explain import explain
 from engine.explain.result import Question
@@ -94,9 +94,10 @@ class Row:
         return [self.work, _duration(ours), *peers]
 
     def memory_cells(self) -> list[str]:
-        ours, example, best = (size / 1024**3 for size in self.peak_bytes)
+        ours, example, best = self.peak_bytes
         share = f"**{ours / example:.0%}** of it (half: {met(2 * ours <= example)})"
-        return ["Its peak memory", f"{ours:.2f} GB", f"{example:.2f} GB: {share}", f"{best:.2f} GB"]
+        sizes = [gigabytes(size, 2) for size in (ours, example, best)]
+        return ["Its peak memory", sizes[0], f"{sizes[1]}: {share}", sizes[2]]
 
 
 def gcn_epoch(device: str = "cpu") -> Row:
@@ -150,10 +151,11 @@ def section(device: str = "cpu") -> str:
         lines += [row.cells(), *([row.memory_cells()] if row.peak_bytes else [])]
         print(*row.cells(), sep=" | ", file=sys.stderr, flush=True)
     header = ("Work", "Hopscope", "PyG's example (target)", "PyG at its best (target)")
-    card = "The GPU path is unmeasured."
+    paragraphs = [table(header, lines), _METHOD]
     if device != "cpu":
-        card = f"The card is an {torch.cuda.get_device_name(device)}; the targets are a CPU's."
-    return "\n\n".join([table(header, lines), _METHOD, card])
+        card = torch.cuda.get_device_name(device)
+        paragraphs.append(f"The card is an {card}; the targets are a CPU's.")
+    return "\n\n".join(paragraphs)
 
 
 def _in_turn(

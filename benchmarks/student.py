@@ -97,9 +97,7 @@ class Student:
         trained = f'says("seed {self.seed}.")'
         button = page.get_by_role("button", name="Train", exact=True).click()
         await self._timed("Train, until its progress", button, f'says("Cancel") || {trained}')
-        ended = await self._until(f'{trained} || !says("Cancel")')
-        self.clicks.append(Click(TRAINED, ended, None))
-        await self._until(trained)
+        self.clicks.append(Click(TRAINED, await self._until(trained), None))
         self.train_page = await page.get_by_test_id("stMain").inner_text()
 
     async def _step(self) -> None:
