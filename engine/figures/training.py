@@ -1,10 +1,10 @@
 """Charts of how training went."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from plotly import graph_objects as go
-from plotly.subplots import make_subplots
 
 from engine.figures.charts import ACCENT, QUIET, chart_text, styled
 from engine.figures.text import shortened
@@ -14,6 +14,8 @@ from engine.training.run import Epoch, Objective
 _HEADLINES = {"classes": "Accuracy", "multi-label": "Micro-F1", "regression": "RMSE"}
 _MOST_CLASSES_WITH_COUNTS = 12
 _LONGEST_TICK = 14
+_PARTS = {"train": ("training", QUIET), "validation": ("validation", ACCENT)}
+_PANEL_GAP = 0.05
 
 
 def curves(
@@ -22,21 +24,24 @@ def curves(
     panels = {"Loss": "loss"}
     if history and history[0].train_score is not None:
         panels["AUC" if task == "link" else _HEADLINES[objective.kind]] = "score"
-    figure = make_subplots(len(panels), 1, shared_xaxes=True, vertical_spacing=0.05)
-    for row, (title, figure_name) in enumerate(panels.items(), start=1):
-        for part, name, colour in (
-            ("train", "training", QUIET),
-            ("validation", "validation", ACCENT),
-        ):
+    # Laid out by hand: it is redrawn during training, and `make_subplots` takes four times as long.
+    layout: dict[str, Any] = {"hovermode": "x unified"}
+    lines, share = [], (1 + _PANEL_GAP) / len(panels)
+    for row, (title, figure_name) in enumerate(panels.items()):
+        axis, top = str(row + 1) if row else "", 1 - row * share
+        layout[f"yaxis{axis}"] = {"title": title, "domain": [max(0, top - share + _PANEL_GAP), top]}
+        layout["xaxis"] = {"title": "Epoch", "anchor": f"y{axis}"}
+        for part, (name, colour) in _PARTS.items():
             values = [getattr(epoch, f"{part}_{figure_name}") for epoch in history]
-            if any(value is not None for value in values):
-                line = go.Scatter(x0=1, y=values, name=name, mode="lines", line_color=colour)
-                figure.add_trace(line.update(showlegend=row == 1, legendgroup=name), row, 1)
-        figure.update_yaxes(title_text=title, row=row)
-    figure.update_xaxes(title_text="Epoch", row=len(panels))
+            if values and values[0] is not None:
+                look = {"name": name, "legendgroup": name, "showlegend": row == 0}
+                place = {"x0": 1, "y": np.array(values, dtype=float), "yaxis": f"y{axis}"}
+                lines.append({"mode": "lines", "line": {"color": colour}} | look | place)
     if best_epoch:
-        figure.add_vline(best_epoch, line={"dash": "dot", "color": QUIET, "width": 1})
-    return styled(figure, 440).update_layout(hovermode="x unified")
+        span = {"x0": best_epoch, "x1": best_epoch, "yref": "paper", "y0": 0, "y1": 1}
+        dotted = {"dash": "dot", "color": QUIET, "width": 1}
+        layout["shapes"] = [{"type": "line", "line": dotted} | span]
+    return styled(go.Figure(lines, layout), 440)
 
 
 def confusion_matrix(truth: Ints, predicted: Ints, classes: Sequence[str]) -> go.Figure:

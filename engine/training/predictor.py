@@ -45,7 +45,7 @@ class ReceptiveField:
 
 
 class Predictor:
-    """A run's frozen weights on one graph. It is never changed, so threads can share it."""
+    """A run's frozen weights on one graph. Its answers never change, so threads can share it."""
 
     def __init__(self, run: Run, graph: Graph | None = None, device: str = "cpu") -> None:
         self.run = run
@@ -55,6 +55,7 @@ class Predictor:
         self.architecture = ARCHITECTURES[run.settings.model]
         self.reach = self.task.reach(self.graph, run.settings)
         self.is_lookup = is_lookup(self.architecture)
+        self._latest_round: tuple[bytes, Inputs] | None = None
         self.shared_network = self._load_network()
         """To read and to call. Other threads use it too, so hooks belong on `network()`."""
 
@@ -157,7 +158,13 @@ class Predictor:
             return self._encode(holder)
         is_plain = self.task.item == "node" and not (holder.hyperedges or holder.inner)
         if is_plain and self.reach is not None and holder.edge_count > WHOLE_UP_TO_EDGES:
-            return Inputs.encode_round(holder, nodes, self.reach, self.run.encoding, self.device)
+            # Finding it takes a pass over all edges, and one click asks several times.
+            wanted, latest = nodes.tobytes(), self._latest_round
+            if latest is None or latest[0] != wanted:
+                encoding = self.run.encoding
+                inputs = Inputs.encode_round(holder, nodes, self.reach, encoding, self.device)
+                latest = self._latest_round = wanted, inputs
+            return latest[1]
         return self._inputs
 
     @cached_property

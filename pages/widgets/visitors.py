@@ -56,9 +56,11 @@ class VisitorCookie:
 
 def visitor() -> str | None:
     """The secret that finds this visitor's work; None for this machine's own user."""
-    if st.user.get("is_logged_in"):
-        return f"signed in: {st.user.get('iss')} {st.user.get('sub')}"
-    if _must_sign_in():
+    # Streamlit looks for its secrets on the disk at each use of `st.user`.
+    user = dict(st.user)
+    if user.get("is_logged_in"):
+        return f"signed in: {user.get('iss')} {user.get('sub')}"
+    if _must_sign_in(user):
         raise UserError("This server needs you to sign in. Reload the page.")
     if _is_local():
         return None
@@ -71,7 +73,7 @@ def visitor() -> str | None:
 
 def require_sign_in() -> None:
     """Where sign-in is configured, asks for it and ends the page."""
-    if not _must_sign_in():
+    if not _must_sign_in(st.user):
         return
     if find_spec("authlib") is None:
         raise UserError("Sign-in needs a package on the server: pip install 'hopscope[sign-in]'")
@@ -115,9 +117,9 @@ def unsaved_notice(desk: Desk) -> None:
             st.button("Save again", on_click=desk.save)
 
 
-def _must_sign_in() -> bool:
+def _must_sign_in(user: Mapping[str, object]) -> bool:
     """Streamlit gives `is_logged_in` a value only when its secrets have an [auth] section."""
-    return st.user.get("is_logged_in") is False
+    return user.get("is_logged_in") is False
 
 
 def _is_local() -> bool:
