@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -65,7 +66,7 @@ class Encoding:
         """A marker for each node and nothing else, however large the graph."""
         return cls((), Identity.fit(graph), (), None, None, None)
 
-    @property
+    @cached_property
     def feature_names(self) -> tuple[str, ...]:
         encoders = (*self.node_columns, self.derived)
         return tuple(name for encoder in encoders if encoder for name in encoder.names)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+from collections import OrderedDict
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -79,7 +80,12 @@ class Predictor:
         network = self.shared_network
         inspectors = (conv.inspector for conv in message_passers(network))
         kept = (*network.parameters(), *network.buffers(), *inspectors)
-        return copy.deepcopy(network, {id(one): one for one in kept})
+        copies: dict[int, object] = {id(one): one for one in kept}
+        # Each module has a dozen empty tables of hooks, on which `deepcopy` would spend most.
+        for module in network.modules():
+            tables = (one for one in vars(module).values() if type(one) in (OrderedDict, set))
+            copies |= {id(table): type(table)() for table in tables if not table}
+        return copy.deepcopy(network, copies)
 
     def at_snapshot(self, index: int) -> Predictor:
         """The same model and graph, with the weights of one of the run's snapshots."""
