@@ -15,6 +15,7 @@ from benchmarks.frames import frame_rates
 from benchmarks.page import met, table
 from tests.browser.canvas_driver import Canvas
 from tests.browser.chromium import LAPTOP, launch_options
+from tests.browser.navigation import go_to
 from tests.browser.server import Server
 
 COLD_STARTS, CLICKS = 5, 25
@@ -75,14 +76,17 @@ def _until_it_says(page: Page, text: str) -> float:
 
 
 def cold_start(browser: Browser) -> list[float]:
-    """Milliseconds until the server is ready; and from then to menu, graph and trained model."""
+    """Milliseconds until the server is ready; and from then to menu, graph, model and Messages."""
     with _fresh_app(browser) as (page, url, ready):
         page.goto(url, wait_until="commit")
         menu = _until_it_says(page, "Look inside")
         root = page.locator(".hopscope-canvas").element_handle()
         drawn = "root => root.probe?.state()?.nodes && performance.now()"
         graph = page.wait_for_function(drawn, arg=root).json_value()
-        return [ready, menu, graph, _until_it_says(page, "GCN, trained")]
+        trained = _until_it_says(page, "GCN, trained")
+        go_to(page, "Messages")
+        page.locator(".hopscope-arithmetic .answer").first.wait_for()
+        return [ready, menu, graph, trained, page.evaluate("performance.now()")]
 
 
 def one_word_app(browser: Browser) -> float:
@@ -135,6 +139,7 @@ def section() -> str:
         "A cold server's first paint: the menu": 2000,
         "Its graph, drawn": 2000,
         "Its trained example": 8000,
+        "That example in use: Messages, opened at once": 8000,
         "Selecting to a node's arithmetic": 150,
         "Selecting to a gradient explanation": 300,
         "Selecting to its verdict": 2000,

@@ -16,8 +16,7 @@ try:
 
     for registry in (ARCHITECTURES, TASKS, EXPLAINERS):
         list(registry)
-    for module in ("engine.training.train", "engine.explain.checks.verdict", "captum.attr"):
-        import_module(module)
+    import_module("engine.training.train")
     # PyG writes and compiles a layer's `propagate` when a process first makes one.
     GCNLayer(1, 1)
 finally:

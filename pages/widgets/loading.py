@@ -1,7 +1,6 @@
 """Imports torch in the background, so that a cold server paints first."""
 
 import threading
-import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from importlib import import_module
@@ -21,20 +20,6 @@ def wait_for_models() -> None:
     models_loaded().result()
 
 
-def load_models_soon(*, is_training: bool) -> None:
-    """Call at the end of each page."""
-    _painted_by()
-    # A first visit's training is still waiting for the workers' own import, and needs the cores.
-    if not is_training:
-        models_loaded()
-
-
-@cache
-def _painted_by() -> float:
-    """Counted from the first page that this server made."""
-    return time.monotonic() + _SECONDS_TO_PAINT
-
-
 @cache
 def models_loaded() -> Future[None]:
     return ThreadPoolExecutor(1).submit(_import_models)
@@ -42,7 +27,7 @@ def models_loaded() -> Future[None]:
 
 def _import_models() -> None:
     # Importing holds the interpreter, which is still serving the first page its scripts.
-    _models_wanted.wait(max(0, _painted_by() - time.monotonic()))
+    _models_wanted.wait(_SECONDS_TO_PAINT)
     import_module("engine.workspace.preload")
     # The server only does small, local work; the cores belong to the workers.
     import_module("torch").set_num_threads(1)

@@ -13,7 +13,7 @@ from engine.errors import UserError
 from engine.graphs.datasets import DATASETS
 from engine.locations import app_folder
 from engine.workspace.setups.setup import PAGES
-from pages.widgets.loading import load_models_soon, wait_for_models
+from pages.widgets.loading import models_loaded, wait_for_models
 from pages.widgets.share.bar import share_bar
 from pages.widgets.share.follow import follow_link
 from pages.widgets.state import current_desk, shared_workers
@@ -65,7 +65,7 @@ def run_page(chosen: StreamlitPage) -> None:
     _open_desk()
     share_bar(chosen.url_path or "graph")
     chosen.run()
-    load_models_soon(is_training=current_desk().training is not None)
+    models_loaded()
 
 
 def _open_desk() -> None:

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy import stats
+import pandas as pd
 
 from engine.explain.result import Explanation, Scored
 from engine.graphs.arrays import Floats, Ints
@@ -46,4 +46,5 @@ def rank_correlation(first: Floats, second: Floats) -> float:
     """Spearman's; 0 where either set of scores ranks nothing."""
     if not len(first) or np.ptp(first) == 0 or np.ptp(second) == 0:
         return 0.0
-    return float(stats.spearmanr(first, second).statistic)
+    # Not by scipy.stats, whose import would delay a first verdict by half a second.
+    return float(pd.Series(first).rank().corr(pd.Series(second).rank()))
