@@ -16,6 +16,7 @@ _MOST_CLASSES_WITH_COUNTS = 12
 _LONGEST_TICK = 14
 _PARTS = {"train": ("training", QUIET), "validation": ("validation", ACCENT)}
 _PANEL_GAP = 0.05
+_FEW_EPOCHS = 10
 
 
 def curves(
@@ -26,17 +27,19 @@ def curves(
         panels["AUC" if task == "link" else _HEADLINES[objective.kind]] = "score"
     # Laid out by hand: it is redrawn during training, and `make_subplots` takes four times as long.
     layout: dict[str, Any] = {"hovermode": "x unified"}
+    # Plotly would mark half epochs, and draw nothing for a line through one point.
+    mode, tick_step = ("lines+markers", 1) if len(history) <= _FEW_EPOCHS else ("lines", None)
     lines, share = [], (1 + _PANEL_GAP) / len(panels)
     for row, (title, figure_name) in enumerate(panels.items()):
         axis, top = str(row + 1) if row else "", 1 - row * share
         layout[f"yaxis{axis}"] = {"title": title, "domain": [max(0, top - share + _PANEL_GAP), top]}
-        layout["xaxis"] = {"title": "Epoch", "anchor": f"y{axis}"}
+        layout["xaxis"] = {"title": "Epoch", "anchor": f"y{axis}", "dtick": tick_step}
         for part, (name, colour) in _PARTS.items():
             values = [getattr(epoch, f"{part}_{figure_name}") for epoch in history]
             if values and values[0] is not None:
                 look = {"name": name, "legendgroup": name, "showlegend": row == 0}
                 place = {"x0": 1, "y": np.array(values, dtype=float), "yaxis": f"y{axis}"}
-                lines.append({"mode": "lines", "line": {"color": colour}} | look | place)
+                lines.append({"mode": mode, "line": {"color": colour}} | look | place)
     if best_epoch:
         span = {"x0": best_epoch, "x1": best_epoch, "yref": "paper", "y0": 0, "y1": 1}
         dotted = {"dash": "dot", "color": QUIET, "width": 1}

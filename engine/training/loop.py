@@ -18,6 +18,7 @@ from engine.training.task import Evaluation, Experiment
 
 EpochCallback = Callable[[Sequence[Epoch], Weights], None]
 """Takes the history, and the weights as they were after its last epoch."""
+StepCallback = Callable[[], None]
 
 _DIVERGED_FROM_GROWTH = 1000
 _OVERFLOWED = "the numbers overflowed"
@@ -47,12 +48,13 @@ def fit(
     experiment: Experiment,
     options: TrainingOptions,
     on_epoch: EpochCallback | None = None,
+    on_step: StepCallback | None = None,
 ) -> tuple[tuple[Epoch, ...], int]:
     """Train, and keep the best epoch's weights. Gives the history, and that epoch."""
     history: list[Epoch] = []
     best_rank, best_epoch, best_weights = (math.inf, math.inf), 0, {}
     first_loss = 0.0
-    for epoch, unread in enumerate(_epochs(network, experiment, options), 1):
+    for epoch, unread in enumerate(_epochs(network, experiment, options, on_step), 1):
         step_loss, point = unread.read()
         first_loss, loss = first_loss or max(step_loss, 1.0), point.train_loss
         if math.isfinite(loss) and loss > _DIVERGED_FROM_GROWTH * first_loss:
@@ -71,7 +73,12 @@ def fit(
     return tuple(history), best_epoch
 
 
-def take_steps(network: nn.Module, experiment: Experiment, optimiser: Optimiser) -> list[Tensor]:
+def take_steps(
+    network: nn.Module,
+    experiment: Experiment,
+    optimiser: Optimiser,
+    on_step: StepCallback | None = None,
+) -> list[Tensor]:
     """Those of one epoch. Gives their losses."""
     _set_mode(network, training=True)
     losses = []
@@ -80,6 +87,8 @@ def take_steps(network: nn.Module, experiment: Experiment, optimiser: Optimiser)
         loss.backward()
         optimiser.step()
         losses.append(loss.detach())
+        if on_step is not None:
+            on_step()
     return losses
 
 
@@ -89,25 +98,25 @@ def require_finite(numbers: ArrayLike, options: TrainingOptions) -> None:
 
 
 def _epochs(
-    network: nn.Module, experiment: Experiment, options: TrainingOptions
+    network: nn.Module,
+    experiment: Experiment,
+    options: TrainingOptions,
+    on_step: StepCallback | None,
 ) -> Iterator[_Unread]:
     """In groups. An epoch that ran past an early stop is never read, and changes no result."""
     optimiser, live = choose_optimiser(network, options), network.state_dict()
     fitting = _MOST_UNREAD_BYTES // sum(value.nbytes for value in live.values())
     group = max(1, min(fitting, _EPOCHS_UNREAD[experiment.whole.inputs.graph.device.type]))
+
+    def run_epoch() -> _Unread:
+        losses = take_steps(network, experiment, optimiser, on_step)
+        _set_mode(network, training=False)
+        with torch.no_grad():
+            evaluation = experiment.evaluate(network)
+        return _Unread(losses, evaluation, {name: value.clone() for name, value in live.items()})
+
     for start in range(0, options.epochs, group):
-        count = min(group, options.epochs - start)
-        yield from [_run_epoch(network, live, experiment, optimiser) for _ in range(count)]
-
-
-def _run_epoch(
-    network: nn.Module, live: Weights, experiment: Experiment, optimiser: Optimiser
-) -> _Unread:
-    losses = take_steps(network, experiment, optimiser)
-    _set_mode(network, training=False)
-    with torch.no_grad():
-        evaluation = experiment.evaluate(network)
-    return _Unread(losses, evaluation, {name: value.clone() for name, value in live.items()})
+        yield from [run_epoch() for _ in range(min(group, options.epochs - start))]
 
 
 def _set_mode(module: nn.Module, training: bool) -> None:

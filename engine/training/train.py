@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import torch
-from torch import nn
 
 from engine.graphs.record import Graph, Part
 from engine.models.sparse import store_for_sparse_input
@@ -13,15 +12,13 @@ from engine.training.device import choose_device, fix_randomness, within_memory
 from engine.training.loop import fit, require_finite
 from engine.training.notes import run_notes
 from engine.training.options import DataOptions, TrainingOptions
-from engine.training.progress import ProgressCallback, TrainingProgress
+from engine.training.progress import ProgressCallback
+from engine.training.reporter import Reporter
 from engine.training.room import require_room_to_train
 from engine.training.run import FEATURES_ONLY, Baseline, Epoch, Run, Settings
 from engine.training.settings import choose_settings, resolve_sampler
 from engine.training.snapshots import Album, Weights, as_arrays
-from engine.training.task import TASKS, Experiment, sizes_for
-
-_REPORT_EVERY_SECONDS = 0.15
-_WAIT_FOR_EACH_SECOND_OF_REPORT = 5
+from engine.training.task import TASKS, sizes_for
 
 
 @within_memory()
@@ -41,15 +38,18 @@ def train(
     require_room_to_train(graph, resolved, sizes, experiment.whole)
     network = task.build_network(graph, settings, experiment.encoding, outputs).to(place)
     store_for_sparse_input(network, len(experiment.encoding.feature_names))
-    reporter = _Reporter(report, experiment, network, task.name, options.epochs) if report else None
+    reporter = Reporter(report, experiment, network, task.name, options.epochs) if report else None
     album = Album(network.state_dict())
 
     def after_epoch(history: Sequence[Epoch], weights: Weights) -> None:
         album.after(len(history), weights)
         if reporter is not None:
-            reporter(history)
+            reporter.after_epoch(history)
 
-    history, best_epoch = fit(network, experiment, options, after_epoch)
+    after_step = reporter.after_step if reporter else None
+    history, best_epoch = fit(network, experiment, options, after_epoch, after_step)
+    if reporter is not None:
+        reporter.after_training(history)
     with torch.no_grad():
         predictions = experiment.predict(network)
     require_finite(predictions, options)
@@ -96,34 +96,3 @@ def _has_features_only_rival(run: Run) -> bool:
     if run.settings.model == "mlp" or task == "cluster":
         return False
     return task != "link" or bool(run.graph.node_table.features)
-
-
-class _Reporter:
-    """Passes epochs on, though no more often than a person could follow or training can afford."""
-
-    def __init__(
-        self,
-        report: ProgressCallback,
-        experiment: Experiment,
-        network: nn.Module,
-        task: str,
-        epochs: int,
-    ) -> None:
-        self._report, self._experiment, self._network = report, experiment, network
-        self._task, self._epochs = task, epochs
-        self._due = 0.0
-
-    def __call__(self, history: Sequence[Epoch]) -> None:
-        started, experiment = time.monotonic(), self._experiment
-        if started < self._due and len(history) < self._epochs:
-            return
-        with torch.no_grad():
-            predictions = None if experiment.whole.is_costly else experiment.predict(self._network)
-        cost = time.monotonic() - started
-        self._report(
-            TrainingProgress(
-                self._task, self._epochs, tuple(history), experiment.objective, predictions
-            )
-        )
-        wait = max(_REPORT_EVERY_SECONDS, _WAIT_FOR_EACH_SECOND_OF_REPORT * cost)
-        self._due = time.monotonic() + wait

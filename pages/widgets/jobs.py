@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from engine.training.progress import TrainingProgress
 from engine.workspace.batch import Batch
 from engine.workspace.desk import Desk
 from engine.workspace.workers import Job
@@ -27,10 +28,6 @@ def waiting_text(job: Job[Any, Any] | Batch[Any]) -> str | None:
     return "next in the queue" if place == 1 else f"number {place} in the queue"
 
 
-def _with_place(label: str, job: Job[Any, Any] | Batch[Any]) -> str:
-    return " · ".join(filter(None, [label, waiting_text(job)]))
-
-
 @st.fragment(run_every=REFRESH_SECONDS)
 def job_progress(
     job: Job[Any, Any] | Batch[Any], label: str, share: Callable[[Any], float] = float
@@ -38,9 +35,9 @@ def job_progress(
     """A progress bar with a cancel button, which reruns the page when the job ends."""
     if job.finished():
         st.rerun()
-    progress = job.progress
+    progress, text = job.progress, " · ".join(filter(None, [label, waiting_text(job)]))
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.progress(0.0 if progress is None else min(share(progress), 1.0), _with_place(label, job))
+        st.progress(0.0 if progress is None else min(share(progress), 1.0), text)
         st.button("Cancel", on_click=job.cancel, key=f"cancel/{label}")
 
 
@@ -50,7 +47,15 @@ def training_progress(desk: Desk) -> None:
     job = desk.training
     if job is None:
         st.rerun()
-    progress = job.progress
-    share = len(progress.history) / progress.epochs if progress else 0.0
-    label = plain(f"Training {desk.request.model} on {desk.graph.name}…")
-    st.progress(share, _with_place(label, job))
+    training_bar(plain(f"Training {desk.request.model} on {desk.graph.name}"), job, job.progress)
+
+
+def training_bar(
+    label: str, job: Job[TrainingProgress, Any], progress: TrainingProgress | None
+) -> None:
+    if progress is not None:
+        st.progress(progress.share, f"{label} · {progress.status}")
+    elif job.finished():
+        st.progress(1.0, f"{label} · saving")
+    else:
+        st.progress(0.0, f"{label} · {waiting_text(job) or 'starting'}")

@@ -46,6 +46,18 @@ def test_one_seed_gives_one_result_whether_or_not_anyone_watches(model, task):
     assert not same_weights(first, train(BLOCKS, replace(settings, seed=2), "cpu"))
 
 
+def test_a_long_epoch_reports_its_steps_before_it_ends(monkeypatch):
+    monkeypatch.setattr("engine.training.reporter.LONGEST_SILENCE_SECONDS", 0)
+    changes = {"epochs": 2, "sampler": "fan-out", "batch_nodes": 8}
+    reports = []
+    run = train(BLOCKS, choose_settings(BLOCKS, "gcn", changes=changes), "cpu", reports.append)
+    batches = -(-np.count_nonzero(run.split == Part.TRAIN) // 8)
+    assert [one.steps for one in reports if not one.history] == list(range(1, batches + 1))
+    assert reports[1].status == "0 of at most 2 epochs done, step 2"
+    assert (reports[-1].steps, reports[-1].history) == (2 * batches, run.history)
+    assert [one.is_scoring for one in reports[-2:]] == [False, True]
+
+
 def test_the_best_epoch_is_kept_and_patience_ends_training():
     noisy = painted(BLOCKS, np.random.default_rng(0).integers(2, size=60))
     run = quick_run(noisy, "mlp", epochs=200, patience=5)

@@ -83,7 +83,7 @@ def deeper_job(run: Run, graph: Graph, rows: Ints, report: Report) -> list[Depth
     for index, depth in enumerate(DEPTHS):
 
         def report_epoch(progress: TrainingProgress, index: int = index) -> None:
-            done = sum(DEPTHS[:index]) + DEPTHS[index] * len(progress.history) / progress.epochs
+            done = sum(DEPTHS[:index]) + DEPTHS[index] * progress.share
             report(done / sum(DEPTHS))
 
         settings = replace(run.settings, options=run.settings.options | {"depth": depth})

@@ -10,7 +10,7 @@ from engine.figures.scene import Scene
 from engine.training.progress import TrainingProgress
 from engine.workspace.desk import Desk
 from pages.widgets.charts import show_chart
-from pages.widgets.jobs import REFRESH_SECONDS, waiting_text
+from pages.widgets.jobs import REFRESH_SECONDS, training_bar
 from pages.widgets.stage import STAGE_COLUMNS, stage
 from pages.widgets.train.form import model_title
 
@@ -25,18 +25,12 @@ def live_training(desk: Desk) -> None:
     with picture:
         stage(desk, _scene(desk, progress))
     with side:
-        share, doing = _status(progress) if progress else (0.0, waiting_text(job) or "starting")
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.progress(share, f"**{model_title(desk.request.model)}** · {doing}")
+            training_bar(f"**{model_title(desk.request.model)}**", job, progress)
             st.button("Cancel", on_click=desk.cancel_training)
-        if progress is not None:
+        if progress is not None and progress.history:
             figure = charts.curves(progress.history, progress.task, progress.objective)
             show_chart(figure, "train/live")
-
-
-def _status(progress: TrainingProgress) -> tuple[float, str]:
-    done = len(progress.history)
-    return done / progress.epochs, f"epoch {done} of at most {progress.epochs}"
 
 
 def _scene(desk: Desk, progress: TrainingProgress | None) -> Scene:
