@@ -47,6 +47,10 @@ class Layer(nn.Module):
         with scaled_messages(self, graph.message_scale):
             return self.plain_forward(to_dense(states), graph)
 
+    def at(self, rows: Tensor, states: Features, graph: GraphTensors) -> Tensor:
+        """The results for these nodes alone, which a layer may have a shorter way to."""
+        return self(states, graph).index_select(0, rows)
+
     def wiring(self, graph: GraphTensors) -> GraphTensors:
         """The graph that messages travel on: this one, with any nodes and arcs added after."""
         return graph

@@ -12,7 +12,7 @@ from engine.models.aggregation import Readout, read_out
 from engine.models.declaration import Sizes
 from engine.models.dropout import drop, drop_features
 from engine.models.layer import Layer
-from engine.models.sparse import Features, append_zero_rows, project
+from engine.models.sparse import Features, append_zero_rows, project, take_rows
 from engine.models.tensors import GraphTensors
 from engine.options import Options, option
 
@@ -82,11 +82,13 @@ class Block(nn.Module):
         self.shortcut = shortcut
         self.finish = finish or nn.Identity()
 
-    def forward(self, states: Features, graph: GraphTensors) -> Tensor:
+    def forward(self, states: Features, graph: GraphTensors, rows: Tensor | None = None) -> Tensor:
+        """The next states of all nodes, or of those in `rows`."""
         states = drop_features(states, self.dropout, self.training)
-        updated = self.layer(states, graph)
+        updated = self.layer(states, graph) if rows is None else self.layer.at(rows, states, graph)
         if self.shortcut is not None:
-            updated = updated + project(states, self.shortcut)
+            own = states if rows is None else take_rows(states, rows)
+            updated = updated + project(own, self.shortcut)
         return self.finish(updated)
 
 
@@ -129,6 +131,9 @@ class Stack(nn.Module):
         read = self.node_states(features, graph)
         if self.per_graph:
             read = [read_out(states, graph, self.options.readout) for states in read]
+        return self.outputs_from(read)
+
+    def outputs_from(self, read: list[Tensor]) -> Tensor:
         states = torch.cat(read, dim=1) if len(read) > 1 else read[0]
         if self.head is None:
             return states

@@ -126,6 +126,12 @@ class GraphTensors:
             self._derived[key] = SparseMatrix(matrix.pattern, matrix.values * self.scale_on(wiring))
         return self._derived[key]
 
+    def rows_of(self, matrix: SparseMatrix, rows: Tensor) -> SparseMatrix:
+        """Of one of this graph's matrices. Cutting them waits for a GPU, so they are kept."""
+        if (matrix, rows) not in self._derived:
+            self._derived[matrix, rows] = matrix.take_rows(rows)
+        return self._derived[matrix, rows]
+
     def scale_on(self, wiring: GraphTensors) -> Tensor:
         """The message scale for each entry of `wiring.pattern`. Added arcs keep their strength."""
         assert self.message_scale is not None

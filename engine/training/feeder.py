@@ -39,6 +39,8 @@ class Batch:
     """The row, in the collection, of each graph of the batch."""
     all_seeds: bool = False
     """Whether `is_seed` is known to hold throughout, with no need to look."""
+    reach: int | None = None
+    """For a part cut round its seeds, the hops that their outputs depend on, if that is bounded."""
 
     @cached_property
     def seeds(self) -> tuple[Tensor, Tensor]:
@@ -158,9 +160,12 @@ class Feeder:
                 edge_weight=part.edge_weight * boost[part.edge_index[1]],
                 outside_degree=torch.where(heard > 0, 0, part.degree),
             )
-        is_seed = to_tensor(np.isin(sample.nodes, sample.seeds), whole.device)
+        is_seed = np.zeros(len(nodes), dtype=bool)
+        is_seed[np.searchsorted(sample.nodes, sample.seeds)] = True
         inputs = Inputs(take_rows(self.inputs.features, nodes), part)
-        return Batch(inputs, is_seed, self._whole.members)
+        return Batch(
+            inputs, to_tensor(is_seed, whole.device), self._whole.members, reach=self.reach
+        )
 
     def _of_members(self, members: Tensor) -> Batch:
         return _all_seeds(*self._members.take(members))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import torch
@@ -13,6 +14,7 @@ from engine.errors import UserError
 from engine.training.optimisers import Optimiser, choose_optimiser
 from engine.training.options import TrainingOptions
 from engine.training.run import Epoch
+from engine.training.sampling import SAMPLERS
 from engine.training.snapshots import Weights
 from engine.training.task import Evaluation, Experiment
 
@@ -107,16 +109,25 @@ def _epochs(
     optimiser, live = choose_optimiser(network, options), network.state_dict()
     fitting = _MOST_UNREAD_BYTES // sum(value.nbytes for value in live.values())
     group = max(1, min(fitting, _EPOCHS_UNREAD[experiment.whole.inputs.graph.device.type]))
-
-    def run_epoch() -> _Unread:
-        losses = take_steps(network, experiment, optimiser, on_step)
-        _set_mode(network, training=False)
-        with torch.no_grad():
-            evaluation = experiment.evaluate(network)
-        return _Unread(losses, evaluation, {name: value.clone() for name, value in live.items()})
-
+    if options.sampler in SAMPLERS:
+        group = 1  # Each step waits anyway, and a needless epoch would be a long one.
+    run_epoch = partial(_run_epoch, network, live, experiment, optimiser, on_step)
     for start in range(0, options.epochs, group):
         yield from [run_epoch() for _ in range(min(group, options.epochs - start))]
+
+
+def _run_epoch(
+    network: nn.Module,
+    live: Weights,
+    experiment: Experiment,
+    optimiser: Optimiser,
+    on_step: StepCallback | None,
+) -> _Unread:
+    losses = take_steps(network, experiment, optimiser, on_step)
+    _set_mode(network, training=False)
+    with torch.no_grad():
+        evaluation = experiment.evaluate(network)
+    return _Unread(losses, evaluation, {name: value.clone() for name, value in live.items()})
 
 
 def _set_mode(module: nn.Module, training: bool) -> None:

@@ -44,7 +44,8 @@ class Sample:
 
     @cached_property
     def nodes(self) -> Ints:
-        return np.sort(picked(self.stages))
+        # This kind merges the stages, of which the long ones are sorted already.
+        return np.sort(picked(self.stages), kind="stable")
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ def grown(
     rings: list[Stage] = []
     for hop in range(1, hops + 1):
         slots = (pick or senders.slots_of)(rim)
-        rim = _new_nodes(senders.end_of_slot[slots], picked([*stages, *rings]))
+        rim = _new_nodes(senders, slots, picked([*stages, *rings]))
         rings.append(Stage(f"Hop {hop}: add {'some' if pick else 'all'} neighbours", rim, slots))
     # An exact rim keeps its self-loops, since a layer would otherwise add a second one.
     loops = rim[:0] if pick else senders.slots_between(rim, rim)
@@ -93,8 +94,8 @@ def grown(
     return Sample((*stages, *rings), seeds, slots, is_exact=pick is None)
 
 
-def _new_nodes(found: Ints, known: Ints) -> Ints:
-    """As `np.setdiff1d`, by sorting, which on this many is quicker than its hashing."""
-    found = np.sort(found)
-    distinct = found[np.diff(found, prepend=-1) > 0]
-    return np.setdiff1d(distinct, known, assume_unique=True)
+def _new_nodes(senders: Neighbours, slots: Ints, known: Ints) -> Ints:
+    is_new = np.zeros(senders.node_count, dtype=bool)
+    is_new[senders.end_of_slot[slots]] = True
+    is_new[known] = False
+    return np.flatnonzero(is_new)

@@ -26,6 +26,7 @@ from engine.registry import Registry
 from engine.training.by_layers import goes_by_layers, outputs_by_layers
 from engine.training.feeder import Batch, Feeder
 from engine.training.inputs import Inputs
+from engine.training.narrowing import narrows, seed_outputs
 from engine.training.run import Baseline, Objective, Run, Scores, Settings
 from engine.training.target import Target
 
@@ -176,6 +177,8 @@ def build_model(settings: Settings, sizes: Sizes) -> nn.Module:
 
 
 def decide_nodes(network: nn.Module, batch: Batch) -> Decisions:
+    if narrows(network, batch):
+        return Decisions(batch.seeds[1], seed_outputs(network, batch), 0.0)
     graph = batch.inputs.graph
     outputs, penalty = outputs_and_penalty(network, batch.inputs.features, graph)
     if batch.all_seeds:

@@ -1,6 +1,7 @@
 """Training on what can reach the labelled nodes gives what training on the whole graph gives."""
 
 from dataclasses import astuple, fields, replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ import torch
 from engine.graphs.encoding import Encoding
 from engine.graphs.record import Part
 from engine.models.declaration import ARCHITECTURES
-from engine.training import feeder
+from engine.training import feeder, narrowing, task
 from engine.training.inputs import Inputs
 from engine.training.members import MemberCutter
 from engine.training.settings import choose_settings, refusal
@@ -45,6 +46,7 @@ def cuts(monkeypatch):
 
     def start():
         monkeypatch.setattr(feeder, "_CUT_FROM_NODES", 0)
+        monkeypatch.setattr(narrowing, "NARROWED_FROM_NODES", 0)
         monkeypatch.setattr(feeder.Feeder, "_of_sample", noted)
         return sizes
 
@@ -70,9 +72,35 @@ def test_the_steps_and_the_curves_are_those_of_the_whole_graph(model, options, d
     cuts()
     cut = quick_run(graph, model, "node", **options)
     for ours, theirs in zip(cut.history, whole.history, strict=True):
-        assert astuple(ours) == pytest.approx(astuple(theirs), abs=1e-4)
+        assert astuple(ours) == pytest.approx(astuple(theirs), abs=1e-5)
     for name, weights in whole.weights.items():
-        np.testing.assert_allclose(cut.weights[name], weights, atol=1e-4)
+        np.testing.assert_allclose(cut.weights[name], weights, atol=1e-5)
+
+
+@pytest.mark.parametrize("sampler", ["fan-out", "neighbourhood"])
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [
+        ("gcn", {"depth": 3, "residual": True, "head": "all"}),
+        ("sage", {"drop_edge": 0.2}),
+        ("gat", {}),
+        ("cheb", {}),
+        ("hgnn", {}),
+    ],
+)
+def test_narrowing_layer_by_layer_leaves_sampled_steps_as_they_are(
+    model, options, sampler, monkeypatch
+):
+    graph = with_few_labels(directed=False)
+    sampling = {"sampler": sampler, "fan_out": 2, "batch_nodes": 8, "epochs": 3}
+    options = without_noise(graph, model) | options | sampling
+    wide = quick_run(graph, model, "node", **options)
+    monkeypatch.setattr(narrowing, "NARROWED_FROM_NODES", 0)
+    monkeypatch.setattr(task, "seed_outputs", spy := Mock(wraps=narrowing.seed_outputs))
+    narrow = quick_run(graph, model, "node", **options)
+    assert spy.call_count == 6
+    for name, weights in wide.weights.items():
+        np.testing.assert_allclose(narrow.weights[name], weights, atol=1e-5)
 
 
 def test_most_of_a_graph_with_few_labels_is_left_out_with_no_wait_for_a_gpu(cuts):

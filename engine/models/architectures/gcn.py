@@ -45,6 +45,12 @@ class GCNLayer(Layer):
         matrix = graph.message_matrix(_normalised, looped=True)
         return (matrix @ project(states, self.conv.lin)).add_(self.conv.bias)
 
+    def at(self, rows: Tensor, states: Features, graph: GraphTensors) -> Tensor:
+        if self.aggregation != "sum" or not isinstance(states, Tensor):
+            return super().at(rows, states, graph)
+        matrix = graph.rows_of(graph.message_matrix(_normalised, looped=True), rows)
+        return self.conv.lin(matrix @ states).add_(self.conv.bias)
+
     def spell_out(self, node: Receiver) -> Quantity:
         gathered = node.gather(
             lambda sender: linear(self.conv.lin, sender.state),

@@ -41,6 +41,12 @@ class SAGELayer(Layer):
         neighbours = aggregator @ (states @ self.conv.lin_l.weight.t()) + self.conv.lin_l.bias
         return neighbours + project(states, self.conv.lin_r)
 
+    def at(self, rows: Tensor, states: Features, graph: GraphTensors) -> Tensor:
+        if self.aggregation not in LINEAR or not isinstance(states, Tensor):
+            return super().at(rows, states, graph)
+        gathered = graph.rows_of(linear_aggregator(self.aggregation, graph), rows) @ states
+        return self.conv.lin_l(gathered) + self.conv.lin_r(states.index_select(0, rows))
+
     def spell_out(self, node: Receiver) -> Quantity:
         gathered = node.gather(lambda sender: sender.state).named("a_i", "aggregate")
         neighbours = mapped("W_1", self.conv.lin_l.weight, gathered)
