@@ -37,6 +37,10 @@ class Neighbours:
     def slots_between(self, starts: Ints, ends: Ints) -> Ints:
         return _ranges(*self._find(starts, ends))
 
+    def loops_at(self, nodes: Ints) -> Ints:
+        """The slots of their self-loops."""
+        return self._loops[np.isin(self.end_of_slot[self._loops], nodes)]
+
     def are_joined(self, starts: Ints, ends: Ints) -> Bools:
         return self._find(starts, ends)[1] > 0
 
@@ -98,6 +102,10 @@ class Neighbours:
         codes = starts * self.node_count + ends
         first = np.searchsorted(self._codes, codes)
         return first, np.searchsorted(self._codes, codes, side="right") - first
+
+    @cached_property
+    def _loops(self) -> Ints:
+        return np.flatnonzero(self._codes == self.end_of_slot * (self.node_count + 1))
 
     @cached_property
     def _weight_before(self) -> Floats:

@@ -36,10 +36,10 @@ class _InPieces(nn.Module):
     def forward(self, states: Features, graph: GraphTensors) -> Tensor:
         outputs = None
         for piece in self._feeder.fields(np.arange(graph.node_count), self._hops):
-            part = piece.inputs.graph
-            found = self._block(take_rows(states, part.node_rows), part)
+            part, (places, rows) = piece.inputs.graph, piece.seeds
+            found = self._block(take_rows(states, part.node_rows), part, places)
             if outputs is None:
                 outputs = found.new_empty(graph.node_count, found.shape[1])
-            outputs[part.node_rows[piece.is_seed]] = found[piece.is_seed]
+            outputs[rows] = found
         assert outputs is not None
         return outputs

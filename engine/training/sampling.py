@@ -89,7 +89,7 @@ def grown(
         rim = _new_nodes(senders, slots, picked([*stages, *rings]))
         rings.append(Stage(f"Hop {hop}: add {'some' if pick else 'all'} neighbours", rim, slots))
     # An exact rim keeps its self-loops, since a layer would otherwise add a second one.
-    loops = rim[:0] if pick else senders.slots_between(rim, rim)
+    loops = rim[:0] if pick else senders.loops_at(rim)
     slots = np.concatenate([loops, *(ring.slots for ring in rings)])
     return Sample((*stages, *rings), seeds, slots, is_exact=pick is None)
 
