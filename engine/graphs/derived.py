@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -69,6 +70,11 @@ class Identity:
     def fit(cls, graph: Graph) -> Identity:
         names = graph.display_names
         return cls(graph.node_ids, names if len(set(names)) == len(names) else graph.node_ids)
+
+    def renamed(self, new_ids: Mapping[str, str]) -> Identity:
+        ids = tuple(new_ids.get(one, one) for one in self.node_ids)
+        rows = zip(self.shown_as, self.node_ids, ids, strict=True)
+        return Identity(ids, tuple(new if shown == old else shown for shown, old, new in rows))
 
     @property
     def names(self) -> tuple[str, ...]:

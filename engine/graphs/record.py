@@ -109,6 +109,8 @@ class Graph:
     """What the graph began as. It may have been edited since."""
     spent_edge_ids: int = 0
     """No new edge gets an id below this, since a deleted edge may have had it."""
+    node_origins: tuple[tuple[str, str], ...] = field(default=(), metadata={"optional": True})
+    """For each node added or renamed, in turn: its id, and a name for it that no edit changes."""
 
     def __post_init__(self) -> None:
         freeze_arrays(self)

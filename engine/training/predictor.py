@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from engine.errors import UserError
 from engine.graphs.arrays import Floats, Ints
 from engine.graphs.derived import Identity
+from engine.graphs.lineage import changed_ids
 from engine.graphs.record import Graph
 from engine.models.abilities import is_lookup
 from engine.models.declaration import ARCHITECTURES
@@ -49,8 +50,8 @@ class Predictor:
     """A run's frozen weights on one graph. Its answers never change, so threads can share it."""
 
     def __init__(self, run: Run, graph: Graph | None = None, device: str = "cpu") -> None:
-        self.run = run
         self.graph = run.graph if graph is None else graph
+        self.run = _in_the_ids_of(self.graph, run)
         self.device = choose_device(device)
         self.task = TASKS[run.settings.task]
         self.architecture = ARCHITECTURES[run.settings.model]
@@ -200,12 +201,12 @@ class Predictor:
 
 def transfer(run: Run, graph: Graph, device: str = "cpu") -> Predictor:
     """A predictor for a graph that the model has not seen, or the reason why there is none."""
-    if isinstance(run.encoding.derived, Identity) and not _is_variant(run.graph, graph):
+    predictor = Predictor(run, graph, device)
+    if isinstance(run.encoding.derived, Identity) and not _is_variant(predictor.run.graph, graph):
         raise UserError(
             "This model learned a marker for each node of its own graph, so it knows nothing of "
             "another. Train on features that both graphs have, or with derived features: degree."
         )
-    predictor = Predictor(run, graph, device)
     if reason := predictor.architecture.refusal(predictor.task.visible(graph)):
         raise UserError(reason)
     if lacking := [
@@ -216,6 +217,16 @@ def transfer(run: Run, graph: Graph, device: str = "cpu") -> Predictor:
             "Load a node table that has it, or train on this graph."
         )
     return predictor
+
+
+def _in_the_ids_of(graph: Graph, run: Run) -> Run:
+    """Markers and held-out links go by id, and must stay with their nodes."""
+    if not (new_ids := changed_ids(run.graph, graph)):
+        return run
+    encoding, ids = run.encoding, tuple(new_ids.get(one, one) for one in run.graph.node_ids)
+    if isinstance(encoding.derived, Identity):
+        encoding = replace(encoding, derived=encoding.derived.renamed(new_ids))
+    return replace(run, graph=replace(run.graph, node_ids=ids), encoding=encoding)
 
 
 def _is_variant(original: Graph, other: Graph) -> bool:

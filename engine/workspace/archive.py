@@ -99,7 +99,7 @@ def same_content(first: Graph, second: Graph) -> bool:
 def fingerprint(graph: Graph) -> str:
     """A hash of all that a model can see, so neither positions nor the graph's name."""
     if graph not in _fingerprints:
-        seen = replace(graph, name="", notes=(), positions=None, spent_edge_ids=0)
+        seen = replace(graph, name="", notes=(), positions=None, spent_edge_ids=0, node_origins=())
         _fingerprints[graph] = digest(seen)
     return _fingerprints[graph]
 

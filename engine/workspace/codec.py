@@ -35,7 +35,12 @@ def encode(value: Any, arrays: Arrays) -> Any:
         parts = (value.data, value.indices, value.indptr)
         return {"csr": encode(parts, arrays), "shape": encode(value.shape, arrays)}
     if is_dataclass(value):
-        parts_by_name = {field.name: getattr(value, field.name) for field in fields(value)}
+        # Stored work is found by a hash of this, which an empty optional field must not change.
+        parts_by_name = {
+            field.name: getattr(value, field.name)
+            for field in fields(value)
+            if not field.metadata.get("optional") or getattr(value, field.name)
+        }
         return {"record": type(value).__name__, **encode(parts_by_name, arrays)}
     if isinstance(value, dict):
         return {key: encode(item, arrays) for key, item in value.items()}

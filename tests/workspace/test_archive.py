@@ -132,3 +132,8 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
         archive.save(random_graph(nodes=12), path)
     assert archive.load(path).node_count == 10
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_the_hash_by_which_stored_work_is_found_stays_as_released():
+    drawing = archive.load(STORED / "drawing.hopscope")
+    assert archive.fingerprint(drawing).startswith("236803efd7e6c84f6f43d552")

@@ -12,6 +12,7 @@ from engine.graphs.edits.groups import without_empty_hyperedges
 from engine.graphs.edits.lookup import new_name, node_rows, require_single
 from engine.graphs.edits.values import without_smiles
 from engine.graphs.layout import with_positions
+from engine.graphs.lineage import noting_new_id, noting_new_node
 from engine.graphs.molecules import ELEMENT_COLUMN
 from engine.graphs.record import Graph
 from engine.graphs.stacking import append_nodes, retiring_edge_ids, stored_positions
@@ -29,6 +30,7 @@ class AddNode:
         require_single(graph)
         node_id = new_name(self.id, graph.node_ids, "node")
         graph = append_nodes(_drawn(graph), [node_id], np.array([[self.x, self.y]]))
+        graph = noting_new_node(graph, node_id)
         return SetDisplayName(node_id, "C").apply(graph) if graph.molecular else graph
 
 
@@ -62,7 +64,8 @@ class RenameNode:
             ids = _with_text(inner.members.ids, inner.member_row(self.id), new_id)
             inner = replace(inner, members=replace(inner.members, ids=ids))
         node_ids = _with_text(graph.node_ids, row, new_id)
-        return replace(graph, node_ids=node_ids, node_names=names, inner=inner)
+        renamed = replace(graph, node_ids=node_ids, node_names=names, inner=inner)
+        return noting_new_id(renamed, self.id, new_id)
 
 
 @dataclass(frozen=True)
