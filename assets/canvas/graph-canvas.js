@@ -38,6 +38,7 @@ export class GraphCanvas {
   #renderer = new Renderer();
   #graph = null;
   #hovered = null;
+  #hoveredAt = null;
   #moves = new Moves();
   #observer = new ResizeObserver(() => this.#resized());
   #retype = () => {
@@ -149,7 +150,7 @@ export class GraphCanvas {
       broadcastHover(hit);
       this.redraw();
     }
-    this.#hovered = hit;
+    [this.#hovered, this.#hoveredAt] = [hit, point];
     this.#surface.dataset.over = hit?.node ? "node" : hit?.edge ? "edge" : "";
     if (hit) this.chrome.tooltip.show(describe(hit, this), point);
     else this.chrome.tooltip.hide();
@@ -260,6 +261,7 @@ export class GraphCanvas {
     this.#renderer.expire();
     // At once, as the next pointer event must find the new nodes in their places.
     project(this.frameAt(performance.now()));
+    if (this.#hovered) this.hover(this.#hovered, this.#hoveredAt);
     this.settled = false;
     this.redraw();
   }

@@ -9,6 +9,7 @@ import numpy as np
 from engine.figures.palette import ByAmount, ByClass, Colouring
 from engine.figures.scene import Detail, Scene
 from engine.figures.style import EdgeStyle, NodeStyle
+from engine.figures.text import chance
 from engine.graphs.arrays import Floats, Ints
 from engine.graphs.record import Graph, Part
 from engine.graphs.table import Categories, Column, Numbers, Vectors
@@ -81,7 +82,7 @@ def say_prediction(objective: Objective, values: Floats) -> str:
     if objective.kind == "regression":
         return f"{objective.names[0]} {values[0]:.3g}"
     if objective.kind == "classes":
-        return f"{objective.names[int(values.argmax())]} ({values.max():.0%})"
+        return f"{objective.names[int(values.argmax())]} ({chance(values.max())})"
     chosen = [objective.names[index] for index in np.argsort(-values) if values[index] > 0.5]
     more = len(chosen) - _MOST_LABELS_NAMED
     return (", ".join(chosen[:_MOST_LABELS_NAMED]) or "no label") + (

@@ -9,7 +9,12 @@ from engine.options import OptionSpec, Value
 
 
 def option_widgets(
-    specs: Iterable[OptionSpec], values: Mapping[str, Value], key: str, columns: int = 2
+    specs: Iterable[OptionSpec],
+    values: Mapping[str, Value],
+    key: str,
+    columns: int = 2,
+    *,
+    persist: bool = True,
 ) -> dict[str, Value]:
     """A widget for each option, in rows, starting from `values`. Gives what they hold now."""
     chosen = {}
@@ -17,7 +22,7 @@ def option_widgets(
         if index % columns == 0:
             row = st.columns(columns, vertical_alignment="bottom")
         with row[index % columns]:
-            chosen[spec.name] = _widget(spec, values[spec.name], f"{key}/{spec.name}")
+            chosen[spec.name] = _widget(spec, values[spec.name], f"{key}/{spec.name}", persist)
     return chosen
 
 
@@ -28,8 +33,9 @@ def held_options(
     return {one.name: st.session_state.get(f"{key}/{one.name}", values[one.name]) for one in specs}
 
 
-def _widget(spec: OptionSpec, value: Value, key: str) -> Value:
-    shared: dict[str, Any] = {"key": key, "help": spec.help or None, "persist_state": "session"}
+def _widget(spec: OptionSpec, value: Value, key: str, persist: bool) -> Value:
+    shared: dict[str, Any] = {"key": key, "help": spec.help or None}
+    shared["persist_state"] = "session" if persist else None
     if spec.choices:
         return st.selectbox(spec.label, spec.choices, spec.choices.index(str(value)), **shared)
     if spec.kind is bool:

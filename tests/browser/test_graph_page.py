@@ -71,6 +71,9 @@ def test_an_upload_is_previewed_and_corrected_and_a_bad_one_changes_nothing(serv
     app.sees("'club' was taken as the label")
     app.choose("Label", "town")
     expect(app.canvas.root).to_contain_text("Rye")
+    app.tab("About")
+    app.tab("Open")
+    app.sees("people.csv")
     app.button("Open and train").click()
     app.sees("GCN, trained")
     assert list(predictions(app, "Predictions")["true"]) == ["Ely", "Rye", "Ely", "Rye"]
@@ -82,6 +85,9 @@ def test_an_upload_is_previewed_and_corrected_and_a_bad_one_changes_nothing(serv
     app.tab("About")
     app.sees("GCN, trained")
     app.canvas.wait_for(nodes=4, edges=3)
+    app.tab("Open")
+    app.button("Remove").click()
+    app.sees("You see what was understood")
 
 
 def test_names_that_look_like_markup_stay_text(server, page):

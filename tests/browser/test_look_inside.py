@@ -117,6 +117,7 @@ def test_a_click_on_an_eigenvalue_paints_its_vector_and_clicks_paint_a_signal(pa
     canvas.click_node("16")
     expect(page.get_by_text("frequencies hold")).to_be_visible()
     canvas.wait_for(pending=0, selected=[])
+    expect(canvas.root.locator(".tooltip")).to_contain_text(re.compile(r"Original\s*1"))
     page.wait_for_timeout(400)  # Sooner, it would be a double click.
     canvas.click_node("16")
     expect(page.get_by_text("The signal is zero everywhere.")).to_be_visible()

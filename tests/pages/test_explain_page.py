@@ -120,3 +120,22 @@ def test_the_selection_names_a_pair(opened):
     desk.edit(DeleteEdges(graph.edge_ids.tolist()))
     with pytest.raises(UserError, match="has none"):
         selected_target(desk, "link")
+
+
+def test_the_options_show_what_the_explanation_used(opened):
+    desk, show, _ = opened(quick_run(random_graph(), "gcn"))
+    app = show("Scores")
+
+    def choose(method):
+        next(one for one in app.selectbox if one.label == "Method").select(method).run(timeout=60)
+
+    def steps():
+        return next(one for one in app.number_input if one.label == "Steps")
+
+    choose("integrated-gradients")
+    steps().set_value(4)
+    next(one for one in app.button if one.label == "Explain").click().run(timeout=60)
+    assert (steps().value, desk.bookmarks.question.options) == (4, (("steps", 4),))
+    choose("saliency")
+    choose("integrated-gradients")
+    assert (steps().value, desk.bookmarks.question.options) == (50, ())

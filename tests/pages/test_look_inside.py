@@ -137,3 +137,21 @@ def test_a_model_from_a_script_shows_all_but_its_training(desk, function):
                 assert "no earlier weights" in app.info[0].value
             else:
                 assert app.get("plotly_chart"), view
+
+
+def test_a_signal_painted_on_one_member_stays_off_the_others(desk, monkeypatch):
+    clicks = [Selection(("0",))]
+
+    def canvas(_scene, on_select, **_):
+        if clicks:
+            on_select(clicks.pop())
+
+    def is_blank():
+        return any("Click nodes to paint" in one.value for one in app.run().markdown)
+
+    monkeypatch.setattr("pages.spectrum.graph_canvas", canvas)
+    desk.open_graph(random_collection(), own=False)
+    (app,) = show("spectrum", {"view": "Fourier", "signal": "Paint your own"})
+    assert not is_blank()
+    desk.show_member(desk.graph.members.ids[1])
+    assert is_blank()

@@ -74,9 +74,12 @@ export function paintNodes(context, nodes, { theme }) {
       strength,
     );
   }
-  // The faint go first, so that they never cover the bright.
-  for (const node of nodes) if (node.look.opacity < 0.5) paintNode(context, node, theme);
-  for (const node of nodes) if (node.look.opacity >= 0.5) paintNode(context, node, theme);
+  // The faint never cover the bright, and specks never cover a name.
+  const layers = [[], [], []];
+  for (const node of nodes) {
+    layers[node.look.opacity < 0.5 ? 0 : insideFontSize(node, theme) ? 2 : 1].push(node);
+  }
+  for (const layer of layers) for (const node of layer) paintNode(context, node, theme);
   context.globalAlpha = 1;
 }
 

@@ -50,7 +50,7 @@ def softmax_story(subject: Subject, layer: int, head: int) -> Animation:
     )
     weighed = at_senders(
         "Softmax: α = exp(e) / Σ exp(e), so the weights sum to 1",
-        ByAmount("Weight", weights, (0, float(weights.max()))),
+        ByAmount("Attention", weights, (0, float(weights.max()))),
         [f"α = {text}" for text in _figures(weights)],
         0.6 + 0.7 * weights / weights.max(),
     )

@@ -58,7 +58,9 @@ def painted_signal(graph: Graph, painted: Collection[str]) -> Floats:
     return np.array([node in painted for node in graph.node_ids], dtype=np.float64)
 
 
-def fourier_view(piece: Piece, spectrum: Spectrum, whole_signal: Floats, count: int) -> View:
+def fourier_view(
+    piece: Piece, spectrum: Spectrum, whole_signal: Floats, count: int, is_painted: bool = False
+) -> View:
     signal = whole_signal[piece.rows]
     coefficients, shares = spectrum.transform(signal), spectrum.energy_shares(signal)
     held = shares.cumsum()
@@ -76,9 +78,14 @@ def fourier_view(piece: Piece, spectrum: Spectrum, whole_signal: Floats, count: 
     original = Step("The signal itself", 1.2, NodeStyle(piece.rows, coloured("Signal", signal)))
     steps = (original, *(step(used) for used in growing_counts(count)))
     scene = piece.scene(coloured("Signal", piece.spread(signal)))
+    nodes, original_shown = scene.nodes, ""
+    if piece.suits_rings:
+        nodes, original_shown = replace(nodes, ring=nodes.fill), " Rings keep the original."
+    elif is_painted:
+        nodes, original_shown = replace(nodes, glow=whole_signal), " Painted nodes glow."
     scene = replace(
         scene,
-        nodes=replace(scene.nodes, ring=scene.nodes.fill if piece.suits_rings else None),
+        nodes=nodes,
         node_details=(Numbers("Original", whole_signal),),
         animation=Animation(steps, backdrop=1, autoplay=False),
     )
@@ -86,8 +93,7 @@ def fourier_view(piece: Piece, spectrum: Spectrum, whole_signal: Floats, count: 
     return View(
         scene,
         _energy_chart(shares, count),
-        "Press play to see the signal, then its frequencies adding up."
-        + " Rings keep the original." * piece.suits_rings,
+        "Press play to see the signal, then its frequencies adding up." + original_shown,
         verdict if signal.any() else "The signal is zero everywhere.",
     )
 

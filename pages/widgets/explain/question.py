@@ -82,9 +82,10 @@ def _options(board: Board, question: Question) -> None:
     explainer = EXPLAINERS[question.method]
     st.caption(plain(explainer.summary), width=340)
     defaults = vars(explainer.options())
-    specs, key = explainer.options.specs().values(), f"explain/{explainer.name}"
+    # The desk holds the options, so other options get other widgets.
+    specs, key = explainer.options.specs().values(), f"explain/{explainer.name}/{question.options}"
     with st.form(key, border=False, width=340):
-        chosen = option_widgets(specs, defaults | dict(question.options), key)
+        chosen = option_widgets(specs, defaults | dict(question.options), key, persist=False)
         seed = st.number_input("Seed", 0, LARGEST_SEED, question.seed)
         if st.form_submit_button("Explain"):
             changed = tuple(

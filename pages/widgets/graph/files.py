@@ -22,12 +22,14 @@ from pages.widgets.graph.preview import (
     show_opened,
 )
 from pages.widgets.graph.report import REPORT_HEIGHT, show_report
+from pages.widgets.graph.uploads import kept_uploader
 
 _FORMATS = (
     "Edge lists, adjacency matrices, triples and hyperedge tables (CSV, TSV, text, xlsx); GraphML, "
     "GEXF, GML, Pajek, DOT, Matrix Market, SIF, JSON, npz, a zipped TU data set; SMILES tables "
     "and SDF; saved .hopscope files."
 )
+_NODE_TABLE = "A row for each node: its id, then its label and features."
 _EXAMPLES = {
     "Edge list": "source,target,weight\nAda,Ben,2\nBen,Cleo,1\nCleo,Ada,1\nCleo,Dev,3",
     "Matrix": "0 1 1 0\n1 0 1 0\n1 1 0 1\n0 0 1 0",
@@ -39,12 +41,10 @@ _PASTED = "graph/pasted"
 
 def file_chooser(desk: Desk, picture: DeltaGenerator) -> None:
     left, right = st.container(key="graph-uploads").columns(2)
-    file = left.file_uploader("Graph file", key="graph/file", help=_FORMATS)
-    nodes = right.file_uploader(
-        "Node table (optional)",
-        key="graph/nodes",
-        help="A row for each node: its id, then its label and features.",
-    )
+    with left:
+        file = kept_uploader("Graph file", "graph/file", _FORMATS)
+    with right:
+        nodes = kept_uploader("Node table (optional)", "graph/nodes", _NODE_TABLE)
     if file is None:
         st.caption(f"{_FORMATS} You see what was understood before anything is opened.")
         offer(desk, picture, None, own=True)

@@ -13,6 +13,7 @@ from engine.workspace.desk import Desk
 from pages.widgets.canvas import graph_canvas
 from pages.widgets.graph.panels import Panel, go_to, refusable
 from pages.widgets.graph.surface import leave_node
+from pages.widgets.graph.uploads import forget_uploads
 from pages.widgets.shelf import Shelf
 from pages.widgets.stage import STAGE_HEIGHT, desk_scene, stage
 from pages.widgets.text import plain
@@ -74,5 +75,6 @@ def decision_row(graph: Graph) -> DeltaGenerator:
 
 def show_opened(desk: Desk) -> None:
     drop_trial()
+    forget_uploads()
     leave_node()
     go_to(Panel.GALLERY if desk.graph.graph_count > 1 else Panel.ABOUT)

@@ -23,8 +23,8 @@ def fourier(desk: Desk, whole: Piece) -> View:
     most = len(spectrum.values)
     usual = min(max(most // 5, 2), 32) if spectrum.is_complete else most
     count = counter("Frequencies", 1, most, usual, "spectrum/frequencies")
-    recipe = (piece, spectrum, signal.tobytes(), count)
-    return steady(fourier_view, piece, spectrum, signal, count, recipe=recipe)
+    recipe = (piece, spectrum, signal.tobytes(), count, is_painting())
+    return steady(fourier_view, piece, spectrum, signal, count, is_painting(), recipe=recipe)
 
 
 def is_painting() -> bool:
@@ -37,7 +37,8 @@ def paint(graph: Graph, selection: Selection) -> None:
 
 
 def _painted(graph: Graph) -> set[str]:
-    return st.session_state.setdefault(f"painted signal/{graph.name}", set())
+    member = graph.members and graph.members.ids
+    return st.session_state.setdefault(f"painted signal/{graph.name}/{member}", set())
 
 
 def _chosen_signal(graph: Graph) -> Floats:

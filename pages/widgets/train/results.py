@@ -14,6 +14,7 @@ from engine.figures.predictions import PART_NAMES, Predictions
 from engine.figures.scene import Link, Scene, Selection
 from engine.figures.standing import against_baselines
 from engine.figures.tables import METRIC_TITLES, prediction_frame, score_frame, worst_errors
+from engine.figures.text import chance
 from engine.graphs.arrays import Floats
 from engine.graphs.record import Part
 from engine.graphs.table import Categories, Column, Numbers
@@ -38,7 +39,7 @@ def scene(desk: Desk) -> Scene:
         Link(
             shown.node_row(one.source),
             shown.node_row(one.target),
-            f"{one.probability:.0%}",
+            chance(one.probability),
             one.probability,
         )
         for one in _missing_links(desk.applied)
