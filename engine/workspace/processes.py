@@ -16,6 +16,8 @@ from typing import Any, NamedTuple
 
 from pebble import ProcessPool
 
+from engine.workspace.parcels import Parcel
+
 _START = "engine.workspace.worker_start"
 
 
@@ -54,7 +56,7 @@ class Processes:
         if errand.future.done():
             return
         try:
-            scheduled = self._working_pool().schedule(errand.call)
+            scheduled = self._working_pool().schedule(Parcel(errand.call))
         except (RuntimeError, OSError) as error:
             errand.future.set_exception(error)
             return

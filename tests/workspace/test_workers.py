@@ -43,6 +43,22 @@ def test_cancelling_running_jobs_frees_their_workers(workers):
         jobs[0].result()
 
 
+def doubled_here(content):
+    return os.getpid(), content * 2
+
+
+def test_an_idle_worker_lets_go_of_its_last_job():
+    size = 100_000_000
+    with closing(Workers(1)) as workers:
+        worker = psutil.Process(workers.submit(doubled_here, b"").result(PATIENCE)[0])
+        before = worker.memory_info().rss
+        assert len(workers.submit(doubled_here, b"x" * size).result(PATIENCE)[1]) == 2 * size
+        deadline = time.monotonic() + 10
+        while worker.memory_info().rss > before + size / 2 and time.monotonic() < deadline:
+            time.sleep(0.05)
+        assert worker.memory_info().rss <= before + size / 2
+
+
 def test_a_dead_worker_fails_its_own_job_alone(workers):
     survivor, victim = workers.submit(time.sleep, 0.5), workers.submit(os._exit, 9)
     with pytest.raises(UserError, match="work is kept"):
