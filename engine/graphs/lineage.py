@@ -1,16 +1,24 @@
 """Follows a node through edits, in which it may lose its id, and another node take that id."""
 
+import secrets
 from dataclasses import replace
 
 from engine.graphs.record import Graph
 
 
 def noting_new_node(graph: Graph, node_id: str) -> Graph:
-    return _noting(graph, node_id, f"{node_id} (added {len(graph.node_origins)})")
+    """The origin is random, since after an undo a count would come round again."""
+    return _noting(graph, (node_id, f"{node_id} (added {secrets.token_hex(4)})"))
+
+
+def noting_all_new(graph: Graph) -> Graph:
+    """For a graph made from another, whose ids may recur here and mean something else."""
+    maker = secrets.token_hex(4)
+    return _noting(graph, *((one, f"{one} (added {maker})") for one in graph.node_ids))
 
 
 def noting_new_id(graph: Graph, old_id: str, new_id: str) -> Graph:
-    return _noting(graph, new_id, dict(graph.node_origins).get(old_id, old_id))
+    return _noting(graph, (new_id, dict(graph.node_origins).get(old_id, old_id)))
 
 
 def changed_ids(earlier: Graph, later: Graph) -> dict[str, str]:
@@ -23,17 +31,15 @@ def changed_ids(earlier: Graph, later: Graph) -> dict[str, str]:
     was, now = dict(earlier.node_origins), dict(later.node_origins)
     holders = {now.get(one, one): one for one in later.node_ids}
     found = {one: holders.get(was.get(one, one)) for one in earlier.node_ids}
-    # A graph read from a file has no origins, and there an equal id is still the same node.
-    others = {*found.values(), *filter(later.has_node, now)}
     return {
         old: new or f"{old} (deleted)"
         for old, new in found.items()
-        if new != old and (new or old in others)
+        if new != old and (new or later.has_node(old))
     }
 
 
-def _noting(graph: Graph, node_id: str, origin: str) -> Graph:
+def _noting(graph: Graph, *origins: tuple[str, str]) -> Graph:
     """No run knows a collection's nodes by their ids."""
     if graph.members is not None:
         return graph
-    return replace(graph, node_origins=(*graph.node_origins, (node_id, origin)))
+    return replace(graph, node_origins=graph.node_origins + origins)

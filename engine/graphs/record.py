@@ -12,7 +12,7 @@ import numpy as np
 
 from engine.errors import UserError
 from engine.graphs.arrays import Floats, Ints, freeze_arrays
-from engine.graphs.table import MISSING, Categories, Table
+from engine.graphs.table import MISSING, Categories, Column, Numbers, Table
 from engine.options import Value
 
 
@@ -158,6 +158,16 @@ class Graph:
         if self.edge_types is None:
             return Categories("type", np.full(self.edge_count, MISSING), ())
         return self.edge_types
+
+    def label_of(self, task: str) -> Column | None:
+        """What a task learns. For edges: their table's label, or else their types or weights."""
+        if task == "edge":
+            weights = None if self.weights is None else Numbers("weight", self.weights)
+            columns = (self.edge_table.label_column, self.edge_types, weights)
+            return next((column for column in columns if column is not None), None)
+        if task == "graph":
+            return self.members.table.label_column if self.members else None
+        return self.node_table.label_column if task == "node" else None
 
     @property
     def member_of_node(self) -> Ints:

@@ -201,6 +201,9 @@ class Predictor:
 
 def transfer(run: Run, graph: Graph, device: str = "cpu") -> Predictor:
     """A predictor for a graph that the model has not seen, or the reason why there is none."""
+    if not graph.node_origins:
+        # A graph read from a file has no history, so there an equal id is the same node.
+        run = replace(run, graph=replace(run.graph, node_origins=()))
     predictor = Predictor(run, graph, device)
     if isinstance(run.encoding.derived, Identity) and not _is_variant(predictor.run.graph, graph):
         raise UserError(

@@ -104,7 +104,7 @@ class Task(ABC):
 
     def label(self, graph: Graph) -> Column | None:
         """The truth for each item, where there is one."""
-        return None
+        return graph.label_of(self.name)
 
     def visible(self, graph: Graph) -> Graph:
         """The graph less the parts that would give the answers away."""

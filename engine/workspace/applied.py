@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from engine.errors import UserError
 from engine.graphs.arrays import Floats
+from engine.graphs.derived import Identity
+from engine.graphs.lineage import changed_ids
 from engine.graphs.record import Graph
 from engine.training.run import Run
 from engine.workspace.archive import same_content
@@ -24,13 +27,29 @@ class AppliedRun:
 
     @cached_property
     def is_edited(self) -> bool:
-        return not same_content(self.graph, self.run.graph)
+        before, now = self.run.graph, self.graph
+        return not same_content(now, before) or bool(changed_ids(before, now))
+
+    @cached_property
+    def misfit(self) -> str | None:
+        """Why the model has nothing to say of this graph, although it could compute an answer."""
+        before, now, task = self.run.graph, self.graph, self.run.settings.task
+        learned, label = before.label_of(task), now.label_of(task)
+        if learned is not None and label is not None and learned.name != label.name:
+            return f"It learned '{learned.name}', and the label is now '{label.name}'."
+        if self.is_edited and isinstance(self.run.encoding.derived, Identity):
+            new_ids = changed_ids(before, now)
+            if not any(now.has_node(new_ids.get(one, one)) for one in before.node_ids):
+                return "It learned a marker for each node, and none of those nodes is here."
+        return None
 
     @cached_property
     def predictor(self) -> Predictor:
         # An unedited run is shown from its stored predictions, before torch has been imported.
         from engine.training.predictor import Predictor
 
+        if self.misfit:
+            raise UserError(f"{self.misfit} Train it again, or undo the change.")
         return Predictor(self.run, self.graph)
 
     @cached_property

@@ -11,6 +11,7 @@ from engine.errors import UserError
 from engine.explain.result import Question
 from engine.figures.scene import Selection
 from engine.graphs.edits import Edit, History, MoveNodes, empty_graph
+from engine.graphs.lineage import changed_ids
 from engine.graphs.record import Graph
 from engine.graphs.statistics import telling_node
 from engine.training.progress import TrainingProgress
@@ -60,6 +61,8 @@ class Desk:
         self.is_new = restored is None
         graph, run = restored or (empty_graph(), None)
         self.history = History(graph)
+        self._forks: dict[int, str | None] = {}
+        """For each step that began a new library entry, the entry on its far side from here."""
         self._apply(run)
         if run is not None:
             self.request = TrainingRequest.to_repeat(run)
@@ -171,25 +174,25 @@ class Desk:
     def edit(self, *edits: Edit) -> None:
         """Make these edits as one undo step."""
         with self.lock:
-            self._change(self.history.apply(*edits))
+            self._advance(self.history.apply(*edits))
 
     def replace_graph(self, graph: Graph) -> None:
         """Step to a transformed or relabelled graph, keeping the run and the way back."""
         with self.lock:
-            self._change(self.history.push(placed(graph)))
+            self._advance(self.history.push(placed(graph)))
 
     def branch(self, graph: Graph) -> None:
         """As `replace_graph`, but into a new library entry, so that the original stays saved."""
         with self.lock:
-            self._change(self.history.push(placed(graph)), as_new_entry=True)
+            self._advance(self.history.push(placed(graph)), as_new_entry=True)
 
     def undo(self) -> None:
         with self.lock:
-            self._change(self.history.undo())
+            self._retrace(self.history.undo())
 
     def redo(self) -> None:
         with self.lock:
-            self._change(self.history.redo())
+            self._retrace(self.history.redo())
 
     def move(self, move: MoveNodes) -> None:
         """Keep a drag in the graph on show. It is no edit: predictions and explanations stand."""
@@ -244,19 +247,36 @@ class Desk:
     def _begin(self, graph: Graph, run: Run | None) -> None:
         self.cancel_training()
         self.compare(None)
+        self._forks = {}
         self.history, self.training_error, self.is_new = History(graph), None, False
         self.request = TrainingRequest.to_repeat(run) if run else TrainingRequest()
         self._apply(run)
         self._refresh_shown()
 
-    def _change(self, history: History, *, as_new_entry: bool = False) -> None:
+    def _advance(self, history: History, *, as_new_entry: bool = False) -> None:
         if history is not self.history:
-            graph = history.graph
-            steps = _UNDO_NODES_AND_EDGES // (graph.node_count + graph.edge_count + 1)
-            self.history = replace(history, past=history.past[-max(steps, 3) :])
-            self._apply(self.run)
-            self._refresh_shown()
-            self._storage.keep_graph(graph, is_edit=True, as_new_entry=as_new_entry)
+            self._forks = {step: one for step, one in self._forks.items() if step < history.step}
+            if as_new_entry:
+                self._forks[history.step] = self._storage.turn_to(None)
+            self._change(history, is_edit=True)
+
+    def _retrace(self, history: History) -> None:
+        if history is not self.history:
+            step = max(history.step, self.history.step)
+            if is_fork := step in self._forks:
+                self._forks[step] = self._storage.turn_to(self._forks[step])
+            self._change(history, is_edit=not is_fork)
+
+    def _change(self, history: History, *, is_edit: bool) -> None:
+        graph, selection = history.graph, self.bookmarks.selection
+        if selection.nodes and (new_ids := changed_ids(self.graph, graph)):
+            nodes = (new_ids.get(one, one) for one in selection.nodes)
+            self.select(replace(selection, nodes=tuple(filter(graph.has_node, nodes))))
+        steps = _UNDO_NODES_AND_EDGES // (graph.node_count + graph.edge_count + 1)
+        self.history = replace(history, past=history.past[-max(steps, 3) :])
+        self._apply(self.run)
+        self._refresh_shown()
+        self._storage.keep_graph(graph, is_edit=is_edit)
 
     def _adopt(self, job: Job[TrainingProgress, Run]) -> None:
         with self.lock:

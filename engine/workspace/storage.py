@@ -75,12 +75,17 @@ class DeskStorage:
         self._graph_due, self._run_due = graph, run
         self.save()
 
-    def keep_graph(self, graph: Graph, *, is_edit: bool, as_new_entry: bool = False) -> None:
+    def keep_graph(self, graph: Graph, *, is_edit: bool) -> None:
         """Once edited, a graph is the user's own, and is listed in the library."""
-        if as_new_entry:
-            self.bookmarks = replace(self.bookmarks, graph_entry=None)
         self._graph_due, self._is_listed = graph, self._is_listed or is_edit
         self.save()
+
+    def turn_to(self, entry_id: str | None) -> str | None:
+        """Keep the graph in another entry from now on, or in none. Gives the entry that it left."""
+        left = self.bookmarks.graph_entry
+        self.bookmarks = replace(self.bookmarks, graph_entry=entry_id)
+        self._is_listed = entry_id is not None
+        return left
 
     def keep_run(self, run: Run) -> None:
         self.bookmarks, self._run_due = replace(self.bookmarks, run_entry=None), run

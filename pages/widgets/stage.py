@@ -98,7 +98,7 @@ def member_picker(desk: Desk) -> None:
 
 def require_run(desk: Desk) -> AppliedRun:
     """The trained model. Without one, shows the graph with a way to get one, and ends the page."""
-    if desk.applied is None or desk.node is None:
+    if desk.applied is None or desk.applied.misfit or desk.node is None:
         _offer_training(desk)
     return desk.applied
 
@@ -112,6 +112,8 @@ def _offer_training(desk: Desk) -> NoReturn:
             training_progress(desk)
         else:
             st.subheader("This page needs a trained model", anchor=False)
+            if desk.applied and desk.applied.misfit:
+                st.markdown(plain(f"The last one no longer fits. {desk.applied.misfit}"))
             if desk.training_error:
                 st.error(plain(desk.training_error), icon=":material/error:")
             request = first_training(desk.graph) or TrainingRequest()

@@ -6,7 +6,8 @@ import pytest
 from engine.errors import UserError
 from engine.explain.result import Question
 from engine.figures.scene import Selection
-from engine.graphs.edits import AddEdge, DeleteEdges, MoveNodes
+from engine.graphs.edits import AddEdge, DeleteEdges, MoveNodes, RenameNode
+from engine.graphs.record import Graph
 from engine.training.target import Target
 from engine.workspace.desk import Desk
 from engine.workspace.desks import Desks
@@ -108,3 +109,31 @@ def test_one_visitor_cannot_list_or_open_anothers_work(workers):
     for entry_id in (entry, f"../{entry}"):
         with pytest.raises(UserError, match="not in your library"):
             second.open_entry(entry_id)
+
+
+def test_undo_and_redo_of_a_branch_leave_each_saved_entry_with_its_own_graph(desk):
+    def saved_edges():
+        works = (desk.library.load(one.id) for one in desk.library.entries())
+        return sorted(work.edge_count for work in works if isinstance(work, Graph))
+
+    desk.open_graph(random_graph(), own=True)
+    desk.branch(DeleteEdges((1, 2, 3)).apply(desk.graph))
+    for step, expected in [
+        (desk.undo, [33, 36]),
+        (desk.redo, [33, 36]),
+        (lambda: desk.edit(DeleteEdges((5,))), [32, 36]),
+        (desk.undo, [33, 36]),
+        (desk.undo, [33, 36]),
+        (lambda: desk.edit(DeleteEdges((5,))), [33, 35]),
+        (desk.undo, [33, 36]),
+    ]:
+        step()
+        assert saved_edges() == expected
+
+
+def test_the_selection_follows_a_rename_and_its_undo(desk):
+    desk.select(Selection(("n5",)))
+    desk.edit(RenameNode("n5", "Ada"))
+    assert desk.node == "Ada"
+    desk.undo()
+    assert desk.node == "n5"

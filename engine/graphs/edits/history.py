@@ -34,6 +34,8 @@ class History:
     graph: Graph
     past: tuple[Graph, ...] = ()
     future: tuple[Graph, ...] = ()
+    step: int = 0
+    """How many steps lead here, those too old to undo included."""
 
     @property
     def can_undo(self) -> bool:
@@ -51,7 +53,7 @@ class History:
         """A step to a graph that was made some other way, such as by a transform."""
         if graph is self.graph:
             return self
-        return History(graph, (*self.past, self.graph)[-UNDO_STEPS:])
+        return History(graph, (*self.past, self.graph)[-UNDO_STEPS:], step=self.step + 1)
 
     def renamed(self, name: str) -> History:
         """A new name is no step, so undoing an edit keeps it."""
@@ -60,14 +62,14 @@ class History:
             return replace(graph, name=name) if graph.name == self.graph.name else graph
 
         past, future = (tuple(map(rename, graphs)) for graphs in (self.past, self.future))
-        return History(rename(self.graph), past, future)
+        return History(rename(self.graph), past, future, self.step)
 
     def undo(self) -> History:
         if not self.past:
             return self
-        return History(self.past[-1], self.past[:-1], (self.graph, *self.future))
+        return History(self.past[-1], self.past[:-1], (self.graph, *self.future), self.step - 1)
 
     def redo(self) -> History:
         if not self.future:
             return self
-        return History(self.future[0], (*self.past, self.graph), self.future[1:])
+        return History(self.future[0], (*self.past, self.graph), self.future[1:], self.step + 1)

@@ -10,6 +10,7 @@ from engine.graphs.arrays import Floats, Ints
 from engine.graphs.edits.lookup import free_name
 from engine.graphs.leaks import is_copy
 from engine.graphs.limits import MAX_EDGES, MAX_NODES
+from engine.graphs.lineage import noting_all_new
 from engine.graphs.record import Graph
 from engine.graphs.table import Column, Numbers, Table
 from engine.graphs.transforms.declaration import Transform
@@ -43,7 +44,7 @@ def _line_graph(graph: Graph, _options: Options, _selected: Sequence[str]) -> Gr
         members = replace(graph.members, of_node=graph.members.of_node[graph.edges[0]])
         notes += [f"{dropped:,} graphs with no edges are left out."] if dropped else []
     names, joint = graph.display_names, "→" if graph.directed else "–"
-    return Graph.build(
+    made = Graph.build(
         f"Line graph of {graph.name}",
         [str(edge_id) for edge_id in graph.edge_ids.tolist()],
         _touching_edges(graph),
@@ -56,6 +57,7 @@ def _line_graph(graph: Graph, _options: Options, _selected: Sequence[str]) -> Gr
         source=graph.source,
         notes=tuple(notes),
     )
+    return noting_all_new(made)
 
 
 def _members_with_edges(graph: Graph) -> tuple[Graph, int]:

@@ -44,12 +44,6 @@ class EdgeTask(Task):
             return "The graph has no edges to label. Draw some, or choose another task."
         return label_refusal(self.label(graph), graph.edge_table, "edges")
 
-    def label(self, graph: Graph) -> Column | None:
-        """The edge table's label; or else the edge types; or else the weights."""
-        weights = None if graph.weights is None else Numbers("weight", graph.weights)
-        columns = (graph.edge_table.label_column, graph.edge_types, weights)
-        return next((column for column in columns if column is not None), None)
-
     def visible(self, graph: Graph) -> Graph:
         return self._without_label(graph, np.arange(graph.edge_count))
 

@@ -11,7 +11,6 @@ from engine.errors import UserError
 from engine.graphs.arrays import Bools, Ints
 from engine.graphs.record import Graph, Part
 from engine.graphs.scaffolds import scaffold_groups
-from engine.graphs.table import Column
 from engine.models.abilities import outputs_and_penalty
 from engine.models.sparse import Features
 from engine.models.tensors import GraphTensors
@@ -45,9 +44,6 @@ class GraphTask(Task):
         if graph.members is None:
             return "Labelling whole graphs needs a collection, and this is a single graph."
         return label_refusal(self.label(graph), graph.members.table, "graphs")
-
-    def label(self, graph: Graph) -> Column | None:
-        return graph.members.table.label_column if graph.members else None
 
     def prepare(self, graph: Graph, settings: Settings, device: torch.device) -> Experiment:
         label, options = self.label(graph), DataOptions.picked_from(settings.options)

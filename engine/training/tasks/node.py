@@ -6,7 +6,6 @@ from torch import Tensor, nn
 
 from engine.graphs.encoding import Encoding
 from engine.graphs.record import Graph, Part
-from engine.graphs.table import Column
 from engine.models.abilities import Embedder
 from engine.models.declaration import ARCHITECTURES
 from engine.training.feeder import Feeder
@@ -29,9 +28,6 @@ class NodeTask(Task):
 
     def refusal(self, graph: Graph) -> str | None:
         return label_refusal(graph.node_table.label_column, graph.node_table, "nodes")
-
-    def label(self, graph: Graph) -> Column | None:
-        return graph.node_table.label_column
 
     def prepare(self, graph: Graph, settings: Settings, device: torch.device) -> Experiment:
         label, options = self.label(graph), DataOptions.picked_from(settings.options)

@@ -85,13 +85,10 @@ def _retraining(desk: Desk, applied: AppliedRun) -> TrainingRequest | None:
 
 def _download(applied: AppliedRun, predictions: Predictions) -> None:
     graph = applied.graph
-    tables = {"graph": graph.members.table if graph.members else None, "edge": graph.edge_table}
-    table = None if predictions.task == "link" else tables.get(predictions.task, graph.node_table)
+    label = graph.label_of("node" if predictions.task == "cluster" else predictions.task)
 
     def content() -> bytes:
-        return csv_bytes(
-            prediction_frame(graph, predictions, table.label_column if table else None)
-        )
+        return csv_bytes(prediction_frame(graph, predictions, label))
 
     st.download_button(
         "CSV" if applied.is_edited else "Predictions",

@@ -19,8 +19,7 @@ def kept_uploader(label: str, key: str, help_text: str) -> UploadedFile | None:
             st.button(
                 "Remove",
                 f"{key}/remove",
-                on_click=kept.pop,
-                args=(key,),
+                on_click=lambda: kept.update({key: None}),
                 type="tertiary",
                 icon=":material/close:",
             )

@@ -65,12 +65,17 @@ def _file(desk: Desk) -> None:
         work,
         file_stem(archive.describe(work).title) + archive.SUFFIX,
     )
+    if (edited := desk.edited_graph) is not None:
+        name = file_stem(f"{edited.name} edited") + archive.SUFFIX
+        _download("The run is from before your edits: download the graph too", edited, name)
 
 
 def _code(desk: Desk) -> None:
     if desk.run is None:
         raise UserError("Train a model, and the script that repeats it appears here.")
     script = script_for(desk.run)
+    if desk.edited_graph is not None:
+        st.caption("It repeats the training, on the graph as it was before your edits.")
     st.code(script, wrap_lines=True)
     with st.container(horizontal=True, gap="small"):
         _download_button("Download the script", script, "repeat.py", "text/x-python")

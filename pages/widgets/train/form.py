@@ -69,7 +69,8 @@ def model_options(
     task = _choose_task(desk, architecture, key)
     try:
         defaults = choose_settings(graph, architecture.name, task).options
-        is_repeat = last.model == architecture.name and last.task in (None, task)
+        last_task = last.task or default_task(graph, architecture).name
+        is_repeat = (last.model, last_task) == (architecture.name, task)
         start = defaults | dict(last.changes if is_repeat else {})
         specs = _specs(graph, architecture, task)
         if is_open:

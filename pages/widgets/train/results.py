@@ -9,6 +9,7 @@ from functools import lru_cache, partial
 import pandas as pd
 import streamlit as st
 
+from engine.errors import UserError
 from engine.figures import training as charts
 from engine.figures.predictions import PART_NAMES, Predictions
 from engine.figures.scene import Link, Scene, Selection
@@ -16,6 +17,7 @@ from engine.figures.standing import against_baselines
 from engine.figures.tables import METRIC_TITLES, prediction_frame, score_frame, worst_errors
 from engine.figures.text import chance
 from engine.graphs.arrays import Floats
+from engine.graphs.lineage import changed_ids
 from engine.graphs.record import Part
 from engine.graphs.table import Categories, Column, Numbers
 from engine.graphs.writers import csv_bytes
@@ -30,6 +32,8 @@ from pages.widgets.charts import show_chart
 from pages.widgets.stage import desk_scene, member_picker
 from pages.widgets.text import plain
 from pages.widgets.train.form import model_title
+
+_ENDS = ("node", "source", "target")
 
 
 def scene(desk: Desk) -> Scene:
@@ -49,8 +53,7 @@ def scene(desk: Desk) -> Scene:
 
 def scores(desk: Desk, run: Run) -> None:
     settings = run.settings
-    if desk.edited_graph is not None:
-        st.info("The graph has changed since training. These scores are from before.")
+    _say_if_edited(desk, "scores")
     st.markdown(f"**{model_title(settings.model)}** · {plain(against_baselines(run))}")
     st.dataframe(score_frame(run, model_title(settings.model)), hide_index=True, row_height=30)
     sizes = ", ".join(
@@ -85,7 +88,11 @@ def errors(desk: Desk, run: Run) -> None:
         headline = METRIC_TITLES[next(iter(run.test or run.train), "modularity")]
         st.caption(f"This task has no label to get wrong. Its {headline} is under Scores.")
         return
+    _say_if_edited(desk, "errors")
     frame = worst_errors(run.graph, _predictions(run), label)
+    new_ids = changed_ids(run.graph, desk.graph)
+    for end in frame.columns.intersection(_ENDS):
+        frame[end] = [new_ids.get(one, one) for one in frame[end]]
     if frame.empty:
         st.caption("The model gets every labelled item right.")
     else:
@@ -94,6 +101,11 @@ def errors(desk: Desk, run: Run) -> None:
     part = Part.TEST if run.test else Part.TRAIN
     rows = rows_in(run.split, part)
     _error_chart(run, label.take(rows), run.predictions[rows], f"On the {PART_NAMES[part]} part")
+
+
+def _say_if_edited(desk: Desk, what: str) -> None:
+    if desk.edited_graph is not None:
+        st.info(f"The graph has changed since training. These {what} are from before.")
 
 
 def _error_chart(run: Run, label: Column, predicted: Floats, caption: str) -> None:
@@ -115,9 +127,7 @@ def _pickable(desk: Desk, frame: pd.DataFrame, key: str) -> None:
             item = frame.iloc[row]
             if "graph" in item:
                 desk.show_member(item["graph"])
-            desk.select(
-                Selection(tuple(item[end] for end in ("node", "source", "target") if end in item))
-            )
+            desk.select(Selection(tuple(item[end] for end in _ENDS if end in item)))
 
     shares = st.column_config.NumberColumn(format="percent")
     st.dataframe(
@@ -153,4 +163,7 @@ def _predictions(run: Run) -> Predictions:
 def _missing_links(applied: AppliedRun | None) -> Sequence[MissingLink]:
     if applied is None or applied.run.settings.task != "link" or applied.graph.graph_count > 1:
         return ()
-    return likeliest_links(applied.predictor, 15)
+    try:
+        return likeliest_links(applied.predictor, 15)
+    except UserError:
+        return ()  # The picture's caption says why.
