@@ -1,5 +1,6 @@
 """Times Hopscope and PyG in turn on the same work. `section()` gives the table and its method."""
 
+import math
 import multiprocessing
 import resource
 import statistics
@@ -87,7 +88,8 @@ class Row:
     def cells(self) -> list[str]:
         ours, *theirs = self.seconds
         peers = (
-            f"{_duration(one)}: **{one / ours:.1f}×** "
+            # Rounded down, so that a narrow miss never reads as the target itself.
+            f"{_duration(one)}: **{math.floor(10 * one / ours) / 10}×** "
             f"({'ahead' if target == 1 else f'{target:g}×'}: {met(one / ours >= target)})"
             for one, target in zip(theirs, self.targets, strict=True)
         )

@@ -18,7 +18,7 @@ _VIEWS = {"Map": layer_map, "Training": training_replay, "Over-smoothing": over_
 
 def render() -> None:
     desk = current_desk()
-    subject = Subject(desk, require_run(desk))
+    subject = Subject(desk, require_run(desk), desk.node or "")
     picture, side = st.columns(_COLUMNS, gap="medium")
     scene = with_elements(desk_scene(desk))
     with side_panel(side):

@@ -8,6 +8,7 @@ from plotly import graph_objects as go
 from scipy import linalg
 
 from engine.figures.charts import ACCENT, QUIET, chart_text, styled
+from engine.figures.excerpt import drawing_bounds
 from engine.figures.palette import SEQUENTIAL, ByClass, Colouring, class_colours
 from engine.figures.scene import Scene
 from engine.graphs.arrays import Floats, Ints
@@ -94,13 +95,12 @@ def fitted_to(graph: Graph, points: Floats, rows: Ints) -> Floats:
     Any leading axes are frames, which share one scale. Each axis is flipped if that shortens the
     nodes' way from the layout to the last frame.
     """
-    drawn = np.array([[0.0, 0.0], [1.0, 1.0]]) if graph.positions is None else graph.positions
-    low, high = np.nanmin(drawn, axis=0), np.nanmax(drawn, axis=0)
+    low, high = drawing_bounds(graph)
     flat = points.reshape(-1, 2)
     centred = points - (np.nanmin(flat, axis=0) + np.nanmax(flat, axis=0)) / 2
     if graph.positions is not None:
-        last = centred.reshape(-1, len(rows), 2)[-1]
-        together = np.nansum(last * (drawn[rows] - np.nanmean(drawn[rows], axis=0)), axis=0)
+        last, drawn = centred.reshape(-1, len(rows), 2)[-1], graph.positions[rows]
+        together = np.nansum(last * (drawn - np.nanmean(drawn, axis=0)), axis=0)
         centred = centred * np.where(together < 0, -1, 1)
     spans = np.nanmax(flat, axis=0) - np.nanmin(flat, axis=0)
     room = np.maximum(high - low, (high - low).max() / 2 or 1)

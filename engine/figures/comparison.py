@@ -24,9 +24,8 @@ def result_frame(results: Sequence[Result]) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Model": result.name,
-            f"Test {METRIC_TITLES[metric]}": " ± ".join(
-                say_score(metric, one) for one in (result.mean, result.std)
-            ),
+            f"Test {METRIC_TITLES[metric]}": say_score(metric, result.mean)
+            + (f" ± {say_score(metric, result.std)}" if len(result.outcomes) > 1 else ""),
             "Validation": ""
             if result.validation_mean is None
             else say_score(metric, result.validation_mean),

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.figures.incidence import incidence_of
-from engine.graphs.arrays import Ints
+from engine.graphs.arrays import Floats, Ints
 from engine.graphs.layout import LAYOUT_LIMIT
 from engine.graphs.record import Graph
 
@@ -53,6 +53,18 @@ class Excerpt:
     """Says "n of N nodes"."""
     hidden: Ints
     """For each drawn node, how many of its edges and hyperedges lead out of the excerpt."""
+
+    def brought_in(self, places: Floats, whole: Graph) -> Floats:
+        """Places meant for a drawing of the whole graph, scaled into this one's room."""
+        given, own = drawing_bounds(whole), drawing_bounds(self.graph)
+        scale = (np.ptp(own, axis=0).max() or 1) / (np.ptp(given, axis=0).max() or 1)
+        return own.mean(axis=0) + (places - given.mean(axis=0)) * scale
+
+
+def drawing_bounds(graph: Graph) -> Floats:
+    """The lowest and the highest corner; of the unit square if the graph has no layout."""
+    drawn = np.eye(2) if graph.positions is None else graph.positions
+    return np.array([np.nanmin(drawn, axis=0), np.nanmax(drawn, axis=0)])
 
 
 def too_large(graph: Graph) -> bool:

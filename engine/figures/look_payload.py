@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -76,6 +76,7 @@ class LookWriter:
     scene: Scene
     nodes: Rows
     edges: Rows
+    into_drawing: Callable[[Floats], Floats] = np.asarray
     _spans: dict[object, object] = field(default_factory=dict, init=False)
 
     def look(self) -> Json:
@@ -112,11 +113,12 @@ class LookWriter:
 
     def _nodes(self, style: NodeStyle) -> Json:
         rows, entries = _locate(style.rows, self.nodes)
+        places = None if style.places is None else np.asarray(entries.array(style.places), float)
         return {
             "rows": rows,
             "fill": self._colouring(style.fill, entries),
             "ring": self._colouring(style.ring, entries),
-            "places": None if style.places is None else numbers(entries.array(style.places), 10),
+            "places": None if places is None else numbers(self.into_drawing(places), 10),
             "size": entries.numbers(style.size),
             "opacity": entries.numbers(style.opacity),
             "glow": entries.numbers(style.glow),

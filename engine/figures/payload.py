@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import asdict, dataclass
+from functools import partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -40,7 +41,8 @@ def scene_payload(scene: Scene, vicinity: Vicinity | None = None) -> Payload:
     if excerpt is None:
         writer = LookWriter(scene, Rows.all(graph.node_count), Rows.all(graph.edge_count))
     else:
-        writer = LookWriter(scene, excerpt.nodes, excerpt.edges)
+        into_drawing = partial(excerpt.brought_in, whole=graph)
+        writer = LookWriter(scene, excerpt.nodes, excerpt.edges, into_drawing)
     return Payload(
         graph=_graph_texts[excerpt or graph],
         look=encode(writer.look()),

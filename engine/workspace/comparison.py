@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from engine.graphs.record import Graph
-from engine.training.compare import Result, Trial, gather, run_trial
+from engine.training.compare import SPLIT_OPTIONS, Result, Trial, gather, run_trial
+from engine.training.run import Run
 from engine.workspace.batch import Batch, Executor
 
 
@@ -26,6 +27,12 @@ class Comparison:
     @property
     def task(self) -> str:
         return self.trials[0].settings.task
+
+    def shares_split_with(self, run: Run) -> bool:
+        ours, theirs = self.trials[0].settings, run.settings
+        return ours.task == theirs.task and all(
+            ours.options[name] == theirs.options[name] for name in SPLIT_OPTIONS
+        )
 
     @property
     def results(self) -> list[Result]:

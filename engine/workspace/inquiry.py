@@ -36,6 +36,8 @@ class Inquiry:
         self._jobs: dict[tuple[str, Question], Job[float, Any]] = {}
         self._lock = threading.RLock()
         self.surveys: dict[str, Batch[Any]] = {}
+        self.survey_settings: dict[str, Any] = {}
+        """What each was started with, for its form to show beside its results."""
 
     def explain(self, question: Question) -> Job[float, Explanation]:
         from engine.explain.explain import explain
@@ -47,11 +49,18 @@ class Inquiry:
 
         return self._job(("check", explanation.question), assess, explanation)
 
-    def survey(self, name: str, function: Callable[..., Any], calls: list[tuple[Any, ...]]) -> None:
+    def survey(
+        self,
+        name: str,
+        settings: object,
+        function: Callable[..., Any],
+        calls: list[tuple[Any, ...]],
+    ) -> None:
         """Start a survey, and end an earlier one of that name."""
         with self._lock:
             if name in self.surveys:
                 self.surveys[name].cancel()
+            self.survey_settings[name] = settings
             self.surveys[name] = survey(self._workers, self._run, self._graph, function, calls)
 
     def attend_to(self, questions: Collection[Question]) -> None:

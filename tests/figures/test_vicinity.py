@@ -1,5 +1,6 @@
 """What is drawn of a graph that is too large, against NetworkX."""
 
+import json
 import tracemalloc
 
 import networkx as nx
@@ -8,6 +9,7 @@ import pytest
 
 from engine.errors import UserError
 from engine.figures import excerpt, vicinity
+from engine.figures.embeddings.replay import Frame, gliding
 from engine.figures.payload import scene_payload
 from engine.figures.scene import Link, Scene, Selection
 from engine.figures.vicinity import Vicinity
@@ -121,3 +123,13 @@ def test_after_the_first_showing_no_click_makes_an_array_as_long_as_the_edges():
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < edges
+
+
+def test_nodes_that_move_spread_over_the_drawing_of_a_graph_with_no_layout():
+    graph, rows = graph_of(nx.path_graph(60)), np.arange(60)
+    points = np.random.default_rng(0).normal(size=(60, 2))
+    payload = scene_payload(gliding(at(graph, 5), rows, [Frame("moved", points)], 1))
+    drawn, (step,) = json.loads(payload.graph), json.loads(payload.animation)["steps"]
+    moved = np.reshape(step["nodes"]["places"], (-1, 2))
+    room = max(np.ptp(drawn["x"]), np.ptp(drawn["y"]))
+    assert np.ptp(moved, axis=0).max() == pytest.approx(room, rel=0.01)

@@ -31,6 +31,6 @@ def features_chart(drivers: Drivers) -> go.Figure:
         marker_color=[DIVERGING.light[-1 if score > 0 else 0] for _, score in shown],
         hovertemplate="%{x:.3g}<extra></extra>",
     )
-    figure = styled(go.Figure(bars), 50 + 20 * len(shown))
+    figure = styled(go.Figure(bars), 50 + 20 * max(len(shown), 4))
     figure.update_xaxes(title="Mean score", title_standoff=2)
     return figure.update_yaxes(type="category", autorange="reversed", dtick=1)

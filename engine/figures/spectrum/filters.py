@@ -10,12 +10,14 @@ from plotly import graph_objects as go
 
 from engine.figures.animation import Animation, Pin, Step
 from engine.figures.charts import ACCENT, QUIET, styled
+from engine.figures.excerpt import nearest_first, too_large
 from engine.figures.heatmaps import tick
 from engine.figures.palette import HUES, BySign, class_colours
 from engine.figures.scene import Scene
 from engine.figures.spectrum.piece import FAINT_EDGES, Piece, View, growing_counts
 from engine.figures.style import EdgeStyle, NodeStyle
 from engine.figures.text import written
+from engine.figures.vicinity import OPENING_NODES
 from engine.graphs.arrays import Floats
 from engine.graphs.naming import node_name
 from engine.graphs.record import Graph
@@ -38,6 +40,8 @@ class Learned:
     filter: LearnedFilter
     eigenvalues: Floats
     """Of the matrix that the layer filters: all of them, or for a large graph, none."""
+    features: tuple[str, ...]
+    """The names of the layer's inputs, where they have any."""
 
 
 def design_view(whole: Piece, row: int, design: Design, spectrum: Spectrum) -> View:
@@ -69,16 +73,17 @@ def learned_job(
     run: Run, graph: Graph, layer: int, row: int, report: Callable[[float], None]
 ) -> Learned:
     report(0.1)
-    found = learned_filter(Predictor(run, graph), layer, row)
+    predictor = Predictor(run, graph)
+    found = learned_filter(predictor, layer, row)
+    features = predictor.run.encoding.feature_names if layer == 0 else ()
     size = found.adjacency.shape[0]
     if size > _ALL_FREQUENCIES_UP_TO_NODES:
-        return Learned(found, np.empty(0))
-    return Learned(found, lowest_spectrum(found.adjacency, size).values)
+        return Learned(found, np.empty(0), features)
+    return Learned(found, lowest_spectrum(found.adjacency, size).values, features)
 
 
 def learned_view(graph: Graph, run: Run, layer: int, row: int, learned: Learned) -> View:
-    found, chart = learned.filter, go.Figure()
-    features = run.encoding.feature_names if layer == 0 else ()
+    found, features, chart = learned.filter, learned.features, go.Figure()
     paths = [
         (features[source] if features else f"in {source}", f" → out {target}")
         for source, target in found.channels.tolist()
@@ -132,7 +137,10 @@ def _footprint_scene(graph: Graph, row: int, stages: Mapping[str, Floats]) -> Sc
     """The scale suits the other nodes, which the centre's own value would often outshine."""
     last = list(stages.values())[-1]
     touched = np.union1d(np.flatnonzero(np.abs(last) > _NEGLIGIBLE), [row])
-    sizes = np.abs(last[touched[touched != row]] if len(touched) > 1 else last)
+    others = touched[touched != row]
+    if too_large(graph):
+        others = np.intersect1d(others, nearest_first(graph, row, OPENING_NODES))
+    sizes = np.abs(last[others] if len(others) else last)
     is_wide = len(touched) > _MOST_IN_FOCUS
     # Most of a wide footprint is faint, and would not show beside its peak.
     limit = float(np.quantile(sizes, 0.95 if is_wide else 1)) or 1.0

@@ -42,7 +42,6 @@ def _comparable_runs(desk: Desk) -> dict[str, Predictions]:
     if comparison is None or not comparison.batch.finished() or comparison.task == "cluster":
         return {}
     if not same_content(comparison.graph, desk.graph):
-        st.caption("The graph has changed since this comparison. Compare again to update it.")
         return {}
     runs = {
         result.name: Predictions(comparison.task, outcome.objective, outcome.predictions)
@@ -51,7 +50,7 @@ def _comparable_runs(desk: Desk) -> dict[str, Predictions]:
         if outcome.predictions is not None
     }
     run = desk.run
-    if run and run.settings.task == comparison.task and same_content(run.graph, desk.graph):
+    if run and comparison.shares_split_with(run) and same_content(run.graph, desk.graph):
         runs[f"current run ({run.settings.model})"] = Predictions(
             comparison.task, run.objective, run.predictions
         )

@@ -48,7 +48,7 @@ def comparison_form(desk: Desk) -> None:
     with st.expander("Seeds, and a sweep over one option"):
         seeds = counter("Seeds", 1, 20, 3, "compare/seeds")
         sweep = _sweep(models)
-    is_first = desk.comparison is None and graph.node_count <= _SMALL_ENOUGH_TO_START
+    is_first = desk.comparison is None and graph.node_count <= _SMALL_ENOUGH_TO_START and not sweep
     if row.button("Compare", type="primary") or (is_first and models):
         split = {name: run.settings.options[name] for name in SPLIT_OPTIONS} if run else {}
         try:

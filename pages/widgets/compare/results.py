@@ -3,6 +3,7 @@
 import streamlit as st
 
 from engine.figures.comparison import result_frame, spread_plot
+from engine.workspace.archive import same_content
 from engine.workspace.desk import Desk
 from pages.widgets.charts import show_chart
 from pages.widgets.jobs import job_progress
@@ -23,8 +24,12 @@ def results_panel(desk: Desk) -> None:
         return
     if batch.error:
         st.error(plain(str(batch.error)), icon=":material/error:")
+    if not same_content(comparison.graph, desk.graph):
+        st.info("The graph has changed since this comparison. Compare again to update it.")
+    elif desk.run and not comparison.shares_split_with(desk.run):
+        st.info("The current run has another task or split. Compare again to use that one.")
+    if batch.progress < 1:
+        st.caption(f"Partial: stopped after {batch.progress:.0%} of the runs.")
     if results := comparison.results:
-        if batch.progress < 1:
-            st.caption(f"Partial: stopped after {batch.progress:.0%} of the runs.")
         show_chart(spread_plot(results, comparison.swept_option), "compare/spread")
         st.dataframe(result_frame(results), hide_index=True, row_height=28)

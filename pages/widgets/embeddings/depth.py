@@ -34,7 +34,7 @@ def over_smoothing(subject: Subject, scene: Scene) -> Scene:
         "The energy is the mean of ½‖hᵢ − hⱼ‖² over the edges, with states at unit length. At 0, "
         "joined nodes cannot be told apart. The picture is their PCA, on one scale throughout."
     )
-    summary += f" {depths[-1].remark}"
+    summary += f" {depths[-1].remark} {subject.extent}"
     chart = steady(smoothing.energy_chart, depths, axis)
     show_findings(chart, "embeddings/energy", summary, note)
     return gliding(scene, subject.rows, [depth.frame for depth in depths], 1.4)

@@ -1,5 +1,6 @@
 """One layer's map with its lasso, and the same map through training."""
 
+from dataclasses import replace
 from typing import get_args
 
 import numpy as np
@@ -21,10 +22,15 @@ from pages.widgets.text import plain
 
 _QUICK_UP_TO_NUMBERS = 1000 * QUICK_UP_TO_NODES
 _LASSOS = "lassos drawn"
+_CHOSEN_ON_MAP = "chosen on the map"
 
 
 def layer_map(subject: Subject, scene: Scene) -> Scene:
-    desk, graph, rows = subject.desk, scene.graph, subject.rows
+    desk, graph = subject.desk, scene.graph
+    selection, centre = st.session_state.get(_CHOSEN_ON_MAP, (None, ""))
+    if selection == desk.bookmarks.selection and graph.has_node(centre):
+        subject = replace(subject, centre=centre)
+    rows = subject.rows
     states, method, dimensions = _chosen_map(subject, with_input=True)
     slow = method == "t-SNE" or states.values.size > _QUICK_UP_TO_NUMBERS
     recipe = (subject.recipe, states.title, method, dimensions)
@@ -34,13 +40,15 @@ def layer_map(subject: Subject, scene: Scene) -> Scene:
     selected = np.array(chosen, dtype=np.int64)
     near = layers.nearest(states.values, rows, chosen[0]) if len(chosen) == 1 else None
     _show_map(subject, layers.map_chart(scene, rows, projection, selected, near), dimensions)
+    if subject.extent:
+        st.caption(plain(subject.extent))
     if near is not None:
         st.markdown(plain(layers.say_nearest(graph, near)))
         return layers.with_nearest(scene, near)
     if chosen:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"{len(chosen):,} nodes are selected.")
-            st.button("Clear", on_click=desk.select, args=(Selection(),), type="tertiary")
+            st.button("Clear", on_click=_choose, args=(subject, ()), type="tertiary")
         return layers.with_group(scene, selected)
     how = "Draw round some points to find them on the graph" if dimensions == 2 else "Drag to turn"
     st.caption(f"{how}. Click a node for its nearest neighbours.")
@@ -89,6 +97,12 @@ def _chosen_states(subject: Subject, with_input: bool) -> States:
     return by_title[title]
 
 
+def _choose(subject: Subject, nodes: tuple[str, ...]) -> None:
+    """The map stays on the nodes that it covers."""
+    subject.desk.select(Selection(nodes))
+    st.session_state[_CHOSEN_ON_MAP] = Selection(nodes), subject.centre
+
+
 def _show_map(subject: Subject, chart: go.Figure, dimensions: int) -> None:
     # A fresh key after each lasso wipes its outline, so the rings alone show the selection.
     lassos = st.session_state.get(_LASSOS, 0)
@@ -98,7 +112,7 @@ def _show_map(subject: Subject, chart: go.Figure, dimensions: int) -> None:
         points = st.session_state[key].selection.points
         places = [point["point_number"] for point in points if point["curve_number"] == 0]
         ids = subject.desk.shown.node_ids
-        subject.desk.select(Selection(tuple(ids[row] for row in subject.rows[places])))
+        _choose(subject, tuple(ids[row] for row in subject.rows[places]))
         st.session_state[_LASSOS] = lassos + 1
 
     on_select = select if dimensions == 2 else "ignore"

@@ -45,12 +45,15 @@ def data_set_view(board: Board) -> None:
 
 
 def _drivers(board: Board) -> None:
+    usual = 60, 3 if board.desk.graph.molecular else 6
+    count, size = board.inquiry.survey_settings.get("drivers", usual)
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="bottom"):
-        count = st.number_input("Predictions", 1, _MOST_TARGETS, 60)
-        size = st.number_input("Edges in a motif", 1, 12, 3 if board.desk.graph.molecular else 6)
+        count = st.number_input("Predictions", 1, _MOST_TARGETS, count)
+        size = st.number_input("Edges in a motif", 1, 12, size)
         if st.button("Survey") or "drivers" not in board.inquiry.surveys:
             targets = sample_targets(board.applied.predictor, count, np.random.default_rng(0))
-            board.inquiry.survey("drivers", sight, [(some, size) for some in portions(targets)])
+            calls = [(some, size) for some in portions(targets)]
+            board.inquiry.survey("drivers", (count, size), sight, calls)
     by_class = {one.class_name: one for one in drivers(_results(board, "drivers"))}
     if not by_class:
         return
@@ -85,20 +88,22 @@ def _motif_card(board: Board, motif: Motif, among: int, index: int) -> None:
 def _leaderboard(board: Board) -> None:
     predictor = board.applied.predictor
     usable = [one for one in by_family() if one.scored and not one.refusal(predictor)]
+    usual = 10, [name for name in quick_methods(predictor) if name != ALWAYS_RANKED]
+    count, methods = board.inquiry.survey_settings.get("leaderboard", usual)
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="bottom"):
-        count = st.number_input("Predictions", 1, _MOST_TARGETS, 10)
+        count = st.number_input("Predictions", 1, _MOST_TARGETS, count)
         with st.popover("Methods"):
             methods = st.pills(
                 "Methods to rank. Those left out at first are slow.",
                 [one.name for one in usable if one.name != ALWAYS_RANKED],
                 selection_mode="multi",
-                default=[name for name in quick_methods(predictor) if name != ALWAYS_RANKED],
+                default=methods,
                 width=380,
             )
         if st.button("Rank") or "leaderboard" not in board.inquiry.surveys:
             shares = portions(leaderboard_targets(predictor, count))
             calls = [(method, some) for some in shares for method in (ALWAYS_RANKED, *methods)]
-            board.inquiry.survey("leaderboard", attempts, calls)
+            board.inquiry.survey("leaderboard", (count, methods), attempts, calls)
     if not (rows := standings(_results(board, "leaderboard"))):
         return
     frame = leaderboard_frame(rows)
