@@ -26,4 +26,5 @@ def render() -> None:
         member_picker(desk)
         scene = _VIEWS[name](subject, scene)
     with picture:
-        stage(desk, scene)
+        # With nothing selected, the canvas would show another part of a large graph than the map.
+        stage(desk, scene, needs_node=not (subject.is_whole or desk.bookmarks.selection.nodes))

@@ -31,6 +31,8 @@ _SMALL_ENOUGH_TO_START = 200
 def comparison_form(desk: Desk) -> None:
     """Compares on the current run's task and split. On a small graph, the first starts itself."""
     graph, run = desk.graph, desk.run
+    if run and TASKS[run.settings.task].refusal(graph):
+        run = None
     task = TASKS[run.settings.task] if run else default_task(graph)
     able = [name for name in model_names() if refusal(graph, ARCHITECTURES[name], task) is None]
     if not able:

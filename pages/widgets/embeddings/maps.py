@@ -29,6 +29,7 @@ def layer_map(subject: Subject, scene: Scene) -> Scene:
     desk, graph = subject.desk, scene.graph
     selection, centre = st.session_state.get(_CHOSEN_ON_MAP, (None, ""))
     if selection == desk.bookmarks.selection and graph.has_node(centre):
+        # A lasso must not move the map to the last node that it caught.
         subject = replace(subject, centre=centre)
     rows = subject.rows
     states, method, dimensions = _chosen_map(subject, with_input=True)
@@ -48,7 +49,7 @@ def layer_map(subject: Subject, scene: Scene) -> Scene:
     if chosen:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"{len(chosen):,} nodes are selected.")
-            st.button("Clear", on_click=_choose, args=(subject, ()), type="tertiary")
+            st.button("Clear", on_click=desk.select, args=(Selection(),), type="tertiary")
         return layers.with_group(scene, selected)
     how = "Draw round some points to find them on the graph" if dimensions == 2 else "Drag to turn"
     st.caption(f"{how}. Click a node for its nearest neighbours.")
@@ -97,12 +98,6 @@ def _chosen_states(subject: Subject, with_input: bool) -> States:
     return by_title[title]
 
 
-def _choose(subject: Subject, nodes: tuple[str, ...]) -> None:
-    """The map stays on the nodes that it covers."""
-    subject.desk.select(Selection(nodes))
-    st.session_state[_CHOSEN_ON_MAP] = Selection(nodes), subject.centre
-
-
 def _show_map(subject: Subject, chart: go.Figure, dimensions: int) -> None:
     # A fresh key after each lasso wipes its outline, so the rings alone show the selection.
     lassos = st.session_state.get(_LASSOS, 0)
@@ -112,7 +107,9 @@ def _show_map(subject: Subject, chart: go.Figure, dimensions: int) -> None:
         points = st.session_state[key].selection.points
         places = [point["point_number"] for point in points if point["curve_number"] == 0]
         ids = subject.desk.shown.node_ids
-        _choose(subject, tuple(ids[row] for row in subject.rows[places]))
+        selection = Selection(tuple(ids[row] for row in subject.rows[places]))
+        subject.desk.select(selection)
+        st.session_state[_CHOSEN_ON_MAP] = selection, subject.centre
         st.session_state[_LASSOS] = lassos + 1
 
     on_select = select if dimensions == 2 else "ignore"
