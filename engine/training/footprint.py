@@ -3,7 +3,7 @@
 import weakref
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
@@ -11,6 +11,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from engine.models.abilities import outputs_and_penalty
 from engine.models.sparse import take_rows
+from engine.models.tensors import GraphTensors
 from engine.training.inputs import Inputs
 
 _FEWEST_NODES = 8
@@ -19,6 +20,12 @@ _FEWEST_NODES = 8
 class Shape(NamedTuple):
     nodes: int
     arcs: int
+    is_two_way: bool = False
+    """Such a graph needs no transposed matrix for the backward pass."""
+
+    @classmethod
+    def of(cls, graph: GraphTensors) -> Self:
+        return cls(graph.node_count, graph.arc_count, graph.is_two_way)
 
 
 class PeakBytes(TorchDispatchMode):
@@ -65,7 +72,7 @@ def bytes_of_a_pass(network: nn.Module, inputs: Inputs) -> int:
 
 def expected_bytes(network: nn.Module, inputs: Inputs, shape: Shape, most_items: int) -> int:
     """`bytes_of_a_pass` on so many nodes and arcs, from passes on about `most_items` of them."""
-    share = min(1, max(most_items / sum(shape), 2 * _FEWEST_NODES / shape.nodes))
+    share = min(1, max(most_items / (shape.nodes + shape.arcs), 2 * _FEWEST_NODES / shape.nodes))
     small, large = (
         bytes_of_a_pass(network, _miniature(inputs, shape, part)) for part in (share / 2, share)
     )
@@ -79,4 +86,4 @@ def _miniature(inputs: Inputs, shape: Shape, share: float) -> Inputs:
     strewn = torch.randint(len(nodes), (2, len(arcs)), device=nodes.device)
     graph = replace(inputs.graph.take_arcs(arcs), edge_index=strewn, loop_free=False).take(nodes)
     single = replace(graph, member=torch.zeros_like(nodes), graph_count=1)
-    return Inputs(take_rows(inputs.features, nodes), single)
+    return Inputs(take_rows(inputs.features, nodes), single.known_two_way(shape.is_two_way))

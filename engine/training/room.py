@@ -12,7 +12,7 @@ from engine.graphs.record import Graph
 from engine.models.abilities import is_lookup
 from engine.models.declaration import ARCHITECTURES, Sizes
 from engine.options import Value
-from engine.training.feeder import PIECE_ARCS, Batch, Feeder
+from engine.training.feeder import PIECE_ARCS, Feeder
 from engine.training.footprint import Shape, expected_bytes
 from engine.training.options import TrainingOptions
 from engine.training.run import Settings
@@ -75,18 +75,14 @@ def _needed_bytes(settings: Settings, sizes: Sizes, feeder: Feeder, free: int) -
     inputs, items = feeder.inputs, _REHEARSED_NUMBERS // _hidden_numbers(settings)
     network = build_model(settings, sizes).to(inputs.graph.device)
     everyone = np.ones(int(inputs.graph.node_rows.max()) + 1, dtype=bool)
-    step = _shape(next(feeder.batches(everyone, TrainingOptions.picked_from(settings.options))))
-    piece = _shape(next(feeder.pieces(everyone)))
+    batches = feeder.batches(everyone, TrainingOptions.picked_from(settings.options))
+    step, piece = (Shape.of(next(some).inputs.graph) for some in (batches, feeder.pieces(everyone)))
     if feeder.is_costly and inputs.graph.graph_count == 1 and piece.arcs < PIECE_ARCS:
         piece = Shape(min(inputs.graph.node_count, PIECE_ARCS), PIECE_ARCS)
     return kept + _ALLOCATOR_SLACK * max(
         expected_bytes(network.train(), inputs, step, items),
         expected_bytes(network.eval(), inputs, piece, items),
     )
-
-
-def _shape(batch: Batch) -> Shape:
-    return Shape(batch.inputs.graph.node_count, batch.inputs.graph.arc_count)
 
 
 def _smaller(graph: Graph, settings: Settings) -> Iterator[Changes]:

@@ -42,9 +42,9 @@ def test_miniatures_foretell_the_whole_graphs_memory(model):
         task.build_network(GRAPH, settings, experiment.encoding, 3),
         experiment.whole.inputs,
     )
-    shape = Shape(inputs.graph.node_count, inputs.graph.arc_count)
-    expected = expected_bytes(network, inputs, shape, sum(shape) // 4)
-    assert expected == pytest.approx(bytes_of_a_pass(network, inputs), rel=0.3)
+    shape = Shape.of(inputs.graph)
+    expected = expected_bytes(network, inputs, shape, (shape.nodes + shape.arcs) // 4)
+    assert expected == pytest.approx(bytes_of_a_pass(network, inputs), rel=0.1)
 
 
 @pytest.mark.parametrize(
