@@ -59,7 +59,8 @@ PyG alternates between one and all, and gets the better of the two.
 includes encoding, snapshots and final scores. PyG's is warm epochs alone. Both score the same \
 training and validation items after each epoch. The example has dense features and an edge list. \
 On Cora, Hopscope and PyG at its best both leave out what cannot reach those items, which changes \
-no gradient. PyG at its best has fused Adam and CSR features with 32-bit indices, with dropout \
+no gradient; Hopscope does so again for each layer, and PyG once, as a two-hop subgraph. \
+PyG at its best has fused Adam and CSR features with 32-bit indices, with dropout \
 on the non-zeros alone; for GCN a CSR adjacency, normalised once; for GAT self-loops added once; \
 and for GIN its scoring batches collated once. Both sides shuffle the training graphs into new \
 batches in each epoch.

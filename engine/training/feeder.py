@@ -41,6 +41,8 @@ class Batch:
     """Whether `is_seed` is known to hold throughout, with no need to look."""
     reach: int | None = None
     """For a part cut round its seeds, the hops that their outputs depend on, if that is bounded."""
+    recurs: bool = False
+    """Whether it serves in every epoch, so that work on its structure pays even if it is small."""
 
     @cached_property
     def seeds(self) -> tuple[Tensor, Tensor]:
@@ -117,7 +119,7 @@ class Feeder:
             return self._whole
         field = grown(self._senders, [starting_at(nodes)], self.reach)
         is_small = len(field.slots) <= _CUT_UP_TO_SHARE * graph.arc_count
-        return self._of_sample(field) if is_small else self._whole
+        return replace(self._of_sample(field), recurs=True) if is_small else self._whole
 
     def fields(self, nodes: Ints, reach: int) -> Iterator[Batch]:
         """`pieces` of a single graph, for outputs that depend on so many hops."""

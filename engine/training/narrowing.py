@@ -22,7 +22,8 @@ _stages_of: WeakKeyDictionary[Batch, list[_Stage]] = WeakKeyDictionary()
 
 def narrows(network: nn.Module, batch: Batch) -> bool:
     node_count = batch.inputs.graph.node_count
-    if not batch.reach or node_count < NARROWED_FROM_NODES or not isinstance(network, Stack):
+    is_worth_it = batch.recurs or node_count >= NARROWED_FROM_NODES
+    if not (batch.reach and is_worth_it and isinstance(network, Stack)):
         return False
     return network.is_local and 2 * len(batch.seeds[0]) < node_count
 

@@ -46,7 +46,6 @@ def cuts(monkeypatch):
 
     def start():
         monkeypatch.setattr(feeder, "_CUT_FROM_NODES", 0)
-        monkeypatch.setattr(narrowing, "NARROWED_FROM_NODES", 0)
         monkeypatch.setattr(feeder.Feeder, "_of_sample", noted)
         return sizes
 

@@ -46,10 +46,12 @@ class GCNLayer(Layer):
         return (matrix @ project(states, self.conv.lin)).add_(self.conv.bias)
 
     def at(self, rows: Tensor, states: Features, graph: GraphTensors) -> Tensor:
-        if self.aggregation != "sum" or not isinstance(states, Tensor):
+        if self.aggregation != "sum":
             return super().at(rows, states, graph)
         matrix = graph.rows_of(graph.message_matrix(_normalised, looped=True), rows)
-        return self.conv.lin(matrix @ states).add_(self.conv.bias)
+        if isinstance(states, Tensor):
+            return self.conv.lin(matrix @ states).add_(self.conv.bias)
+        return (matrix @ project(states, self.conv.lin)).add_(self.conv.bias)
 
     def spell_out(self, node: Receiver) -> Quantity:
         gathered = node.gather(
