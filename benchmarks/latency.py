@@ -44,6 +44,11 @@ _STOPWATCH = """(root, readings) => {
 }"""
 _CAPTION = "root.probe.state().caption"
 _EXPLANATION = f"{_CAPTION}.startsWith('Why ') && {_CAPTION}"
+# Two edits in a row can round to the same caption.
+_WHAT_IF = (
+    f"{_CAPTION} + [...document.querySelectorAll('[data-testid=stMultiSelect]')]"
+    ".map((one) => one.textContent)"
+)
 VERDICTS = "Supported|Unstable|No better than|Undecidable"
 # The last node's badge may stay in the page until the run has ended.
 _VERDICT = (
@@ -124,7 +129,7 @@ def on_cora(page: Page, url: str) -> list[float]:
     times += clicks(page, nodes, _EXPLANATION, _VERDICT)
     page.goto(f"{url}/explain?{_CORA}&node=0&show.view=What+if")
     page.get_by_role("button", name="Start again").wait_for()
-    return times + clicks(page, (["633", "1862", "2582"] * CLICKS)[:CLICKS], _CAPTION)
+    return times + clicks(page, (["633", "1862", "2582"] * CLICKS)[:CLICKS], _WHAT_IF)
 
 
 def section() -> str:
