@@ -269,14 +269,15 @@ class Desk:
 
     def _change(self, history: History, *, is_edit: bool) -> None:
         graph, selection = history.graph, self.bookmarks.selection
-        if selection.nodes and (new_ids := changed_ids(self.graph, graph)):
-            nodes = (new_ids.get(one, one) for one in selection.nodes)
-            self.select(replace(selection, nodes=tuple(filter(graph.has_node, nodes))))
+        new_ids = changed_ids(self.graph, graph) if selection.nodes else {}
         steps = _UNDO_NODES_AND_EDGES // (graph.node_count + graph.edge_count + 1)
         self.history = replace(history, past=history.past[-max(steps, 3) :])
         self._apply(self.run)
         self._refresh_shown()
         self._storage.keep_graph(graph, is_edit=is_edit)
+        if new_ids:
+            nodes = (new_ids.get(one, one) for one in selection.nodes)
+            self.select(replace(selection, nodes=tuple(filter(graph.has_node, nodes))))
 
     def _adopt(self, job: Job[TrainingProgress, Run]) -> None:
         with self.lock:
