@@ -47,6 +47,8 @@ def item_frame(graph: Graph, task: str) -> pd.DataFrame:
     if task in ("edge", "link"):
         rows = graph.edges[0]
         frame = pd.DataFrame({"source": ids[rows], "target": ids[graph.edges[1]]})
+        if task == "link" and graph.edge_types is not None:
+            frame["type"] = graph.edge_types.texts
     else:
         rows = np.arange(graph.node_count)
         frame = pd.DataFrame(

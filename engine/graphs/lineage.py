@@ -11,10 +11,12 @@ def noting_new_node(graph: Graph, node_id: str) -> Graph:
     return _noting(graph, (node_id, f"{node_id} (added {secrets.token_hex(4)})"))
 
 
-def noting_all_new(graph: Graph) -> Graph:
-    """For a graph made from another, whose ids may recur here and mean something else."""
-    maker = secrets.token_hex(4)
-    return _noting(graph, *((one, f"{one} (added {maker})") for one in graph.node_ids))
+def noting_edges_of(source: Graph, line_graph: Graph) -> Graph:
+    """A line graph's nodes may have the ids of its source's nodes, but are its edges."""
+    known = dict(source.node_origins)
+    ends = [known.get(one, one) for one in source.node_ids]
+    rows = zip(line_graph.node_ids, source.edges.T.tolist(), strict=True)
+    return _noting(line_graph, *((one, f"{one} ({ends[a]}, {ends[b]})") for one, (a, b) in rows))
 
 
 def noting_new_id(graph: Graph, old_id: str, new_id: str) -> Graph:

@@ -32,11 +32,14 @@ class AppliedRun:
 
     @cached_property
     def misfit(self) -> str | None:
-        """Why the model has nothing to say of this graph, although it could compute an answer."""
+        """Why the model has nothing to say of this graph, if it has not."""
         before, now, task = self.run.graph, self.graph, self.run.settings.task
         learned, label = before.label_of(task), now.label_of(task)
         if learned is not None and label is not None and learned.name != label.name:
             return f"It learned '{learned.name}', and the label is now '{label.name}'."
+        for encoder in self.run.encoding.node_columns:
+            if encoder.column not in now.node_table.names:
+                return f"It reads the node column '{encoder.column}', which is gone."
         if self.is_edited and isinstance(self.run.encoding.derived, Identity):
             new_ids = changed_ids(before, now)
             if not any(now.has_node(new_ids.get(one, one)) for one in before.node_ids):

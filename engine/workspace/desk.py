@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -141,7 +143,10 @@ class Desk:
                     # With no room for it, it still opens, and `unsaved` says so.
                     self.open_graph(work, own=True)
             if edited_graph is not None:
-                self.branch(edited_graph)
+                entry_id = None
+                with suppress(UserError):
+                    entry_id = self.library.save_once(edited_graph)
+                self.branch(edited_graph, entry_id)
 
     def open_entry(self, entry_id: str) -> None:
         work = self.library.load(entry_id)
@@ -154,9 +159,9 @@ class Desk:
 
     def rename_entry(self, entry_id: str, title: str) -> None:
         with self.lock:
-            self.library.rename(entry_id, title)
-            if entry_id == self.bookmarks.graph_entry:
-                self.history = self.history.renamed(title.strip())
+            old_title = self.library.rename(entry_id, title)
+            if entry_id in (self.bookmarks.graph_entry, *self._forks.values()):
+                self.history = self.history.renamed(old_title, title.strip())
                 self._refresh_shown()
 
     def delete_entry(self, entry_id: str) -> None:
@@ -164,6 +169,7 @@ class Desk:
         with self.lock:
             if entry_id == self.bookmarks.run_entry:
                 self._apply(None)
+            self._forks |= {step: None for step, one in self._forks.items() if one == entry_id}
             self._storage.delete(entry_id)
 
     def save(self) -> None:
@@ -181,10 +187,10 @@ class Desk:
         with self.lock:
             self._advance(self.history.push(placed(graph)))
 
-    def branch(self, graph: Graph) -> None:
+    def branch(self, graph: Graph, entry_id: str | None = None) -> None:
         """As `replace_graph`, but into a new library entry, so that the original stays saved."""
         with self.lock:
-            self._advance(self.history.push(placed(graph)), as_new_entry=True)
+            self._advance(self.history.push(placed(graph)), {self.history.step + 1: entry_id})
 
     def undo(self) -> None:
         with self.lock:
@@ -253,19 +259,22 @@ class Desk:
         self._apply(run)
         self._refresh_shown()
 
-    def _advance(self, history: History, *, as_new_entry: bool = False) -> None:
+    def _advance(self, history: History, fork: Mapping[int, str | None] | None = None) -> None:
         if history is not self.history:
             self._forks = {step: one for step, one in self._forks.items() if step < history.step}
-            if as_new_entry:
-                self._forks[history.step] = self._storage.turn_to(None)
+            self._forks.update(fork or {})
+            self._cross_any_fork(history.step)
             self._change(history, is_edit=True)
 
     def _retrace(self, history: History) -> None:
         if history is not self.history:
-            step = max(history.step, self.history.step)
-            if is_fork := step in self._forks:
-                self._forks[step] = self._storage.turn_to(self._forks[step])
-            self._change(history, is_edit=not is_fork)
+            has_crossed = self._cross_any_fork(max(history.step, self.history.step))
+            self._change(history, is_edit=not has_crossed)
+
+    def _cross_any_fork(self, step: int) -> bool:
+        if step in self._forks:
+            self._forks[step] = self._storage.turn_to(self._forks[step])
+        return step in self._forks
 
     def _change(self, history: History, *, is_edit: bool) -> None:
         graph, selection = history.graph, self.bookmarks.selection

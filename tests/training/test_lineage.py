@@ -60,6 +60,8 @@ def test_markers_pass_neither_to_a_line_graph_nor_back_from_it():
     for trained_on, other in permutations((CLUB, lined)):
         with pytest.raises(UserError, match="none of those nodes"):
             AppliedRun(quick_run(trained_on, "gcn", "link"), other).predictor.predict_all()
+    again = TRANSFORMS["line-graph"].apply(CLUB)
+    assert not AppliedRun(quick_run(lined, "gcn", "link"), again).is_edited
 
 
 def test_a_model_is_not_set_against_a_label_that_it_did_not_learn():

@@ -1,4 +1,5 @@
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -137,3 +138,27 @@ def test_the_selection_follows_a_rename_and_its_undo(desk):
     assert desk.node == "Ada"
     desk.undo()
     assert desk.node == "n5"
+
+
+def graph_titles(desk):
+    return sorted(one.about.title for one in desk.library.entries() if one.about.kind == "graph")
+
+
+def test_undoing_a_branch_respects_a_rename_and_a_deletion_of_the_original(desk):
+    desk.open_graph(random_graph(), own=True)
+    original = desk.bookmarks.graph_entry
+    desk.branch(replace(desk.graph, name="Copy"))
+    desk.rename_entry(original, "Mine")
+    desk.undo()
+    assert graph_titles(desk) == ["Copy", "Mine"]
+    desk.redo()
+    desk.delete_entry(original)
+    desk.undo()
+    assert graph_titles(desk) == ["Copy"]
+
+
+def test_an_edited_copy_joins_the_library_once_however_often_it_is_opened(desk):
+    run, edited = desk.run, DeleteEdges((5,)).apply(desk.graph)
+    for _ in range(3):
+        desk.open_work(run, edited)
+    assert (len(graph_titles(desk)), desk.edited_graph.edge_count) == (1, 35)

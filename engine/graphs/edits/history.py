@@ -55,11 +55,11 @@ class History:
             return self
         return History(graph, (*self.past, self.graph)[-UNDO_STEPS:], step=self.step + 1)
 
-    def renamed(self, name: str) -> History:
+    def renamed(self, old: str, new: str) -> History:
         """A new name is no step, so undoing an edit keeps it."""
 
         def rename(graph: Graph) -> Graph:
-            return replace(graph, name=name) if graph.name == self.graph.name else graph
+            return replace(graph, name=new) if graph.name == old else graph
 
         past, future = (tuple(map(rename, graphs)) for graphs in (self.past, self.future))
         return History(rename(self.graph), past, future, self.step)

@@ -10,7 +10,7 @@ from engine.graphs.arrays import Floats, Ints
 from engine.graphs.edits.lookup import free_name
 from engine.graphs.leaks import is_copy
 from engine.graphs.limits import MAX_EDGES, MAX_NODES
-from engine.graphs.lineage import noting_all_new
+from engine.graphs.lineage import noting_edges_of
 from engine.graphs.record import Graph
 from engine.graphs.table import Column, Numbers, Table
 from engine.graphs.transforms.declaration import Transform
@@ -57,7 +57,7 @@ def _line_graph(graph: Graph, _options: Options, _selected: Sequence[str]) -> Gr
         source=graph.source,
         notes=tuple(notes),
     )
-    return noting_all_new(made)
+    return noting_edges_of(graph, made)
 
 
 def _members_with_edges(graph: Graph) -> tuple[Graph, int]:

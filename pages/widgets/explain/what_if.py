@@ -190,7 +190,7 @@ class _Panel:
     def _keep(self) -> None:
         desk, edited = self.board.desk, self._edited(self.trying.changes)
         if desk.graph.graph_count > 1:
-            desk.branch(edited)
+            desk.branch(replace(edited, name=f"{desk.graph.name}, graph {desk.member}"))
         else:
             desk.replace_graph(edited)
 

@@ -77,8 +77,12 @@ def _trained(desk: Desk, applied: AppliedRun) -> None:
 
 def _retraining(desk: Desk, applied: AppliedRun) -> TrainingRequest | None:
     """The same settings again, unless labels have come or gone and call for another task."""
+    from engine.training.task import TASKS
+
+    task = applied.run.settings.task
     now, before = first_training(desk.graph), first_training(applied.run.graph)
-    if now is None or before is None or now.task != before.task:
+    was_for_want_of_labels = now and before and before.task == task != now.task
+    if was_for_want_of_labels or TASKS[task].refusal(desk.graph):
         return now
     return TrainingRequest.to_repeat(applied.run)
 

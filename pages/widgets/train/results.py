@@ -126,6 +126,10 @@ def _pickable(desk: Desk, frame: pd.DataFrame, key: str) -> None:
         for row, _column in st.session_state[key].selection.cells:
             item = frame.iloc[row]
             if "graph" in item:
+                members = desk.graph.members
+                if members is None or item["graph"] not in members.ids:
+                    st.toast(plain(f"Graph {item['graph']} is not part of what is open now."))
+                    return
                 desk.show_member(item["graph"])
             desk.select(Selection(tuple(item[end] for end in _ENDS if end in item)))
 
