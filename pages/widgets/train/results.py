@@ -122,14 +122,18 @@ def _error_chart(run: Run, label: Column, predicted: Floats, caption: str) -> No
 def _pickable(desk: Desk, frame: pd.DataFrame, key: str) -> None:
     """A table of nodes, edges or graphs, where a click on any cell selects that row's item."""
 
+    def picked() -> list[pd.Series]:
+        return [
+            frame.iloc[row] for row, _ in st.session_state[key].selection.cells if row < len(frame)
+        ]
+
+    def is_open(item: pd.Series) -> bool:
+        members = desk.graph.members
+        return "graph" not in item or (members is not None and item["graph"] in members.ids)
+
     def pick() -> None:
-        for row, _column in st.session_state[key].selection.cells:
-            item = frame.iloc[row]
+        for item in filter(is_open, picked()):
             if "graph" in item:
-                members = desk.graph.members
-                if members is None or item["graph"] not in members.ids:
-                    st.toast(plain(f"Graph {item['graph']} is not part of what is open now."))
-                    return
                 desk.show_member(item["graph"])
             desk.select(Selection(tuple(item[end] for end in _ENDS if end in item)))
 
@@ -144,6 +148,8 @@ def _pickable(desk: Desk, frame: pd.DataFrame, key: str) -> None:
         on_select=pick,
         selection_mode="single-cell",
     )
+    if not all(map(is_open, picked())):
+        st.caption("That graph is not part of what is open now.")
 
 
 def _downloads(desk: Desk, run: Run) -> None:
