@@ -19,6 +19,7 @@ from engine.cli import (
 )
 from engine.cli.arguments import TAKES_OPTION_FLAGS, TakesPairs
 from engine.errors import UserError
+from engine.threads import let_idle_threads_sleep
 
 app = typer.Typer(
     add_completion=False,
@@ -41,6 +42,7 @@ app.command(context_settings=TAKES_OPTION_FLAGS)(generate.generate)
 
 
 def main() -> None:
+    let_idle_threads_sleep()
     try:
         app(prog_name="hopscope")
     except UserError as error:

@@ -1,4 +1,7 @@
 import os
+import re
+import subprocess
+import sys
 import time
 from contextlib import closing
 
@@ -110,3 +113,12 @@ def test_a_new_worker_has_loaded_torch_but_not_scikit_learn_and_gives_way_to_cli
         worker = psutil.Process(fresh.submit(os.getpid).result(PATIENCE))
         assert worker.nice() != psutil.Process().nice()
     assert ("torch" in loaded, "sklearn" in loaded) == (True, False)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads GNU OpenMP's own report")
+def test_a_workers_threads_do_not_spin(monkeypatch):
+    monkeypatch.delenv("OMP_WAIT_POLICY", raising=False)
+    monkeypatch.setenv("OMP_DISPLAY_ENV", "VERBOSE")
+    command = [sys.executable, "-c", "import engine.workspace.worker_start"]
+    report = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert set(re.findall(r"GOMP_SPINCOUNT = '(\d+)'", report)) == {"0"}
