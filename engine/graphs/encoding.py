@@ -89,6 +89,11 @@ class Encoding:
             return f"Beside its own features, each node gets {self.derived.describe()}."
         return f"The graph has no features, so each node gets {self.derived.describe()}."
 
+    def missing_node_column(self, graph: Graph) -> str | None:
+        """The first that is read and that this graph lacks, if any."""
+        read = (encoder.column for encoder in self.node_columns)
+        return next((name for name in read if name not in graph.node_table.names), None)
+
     def node_features(self, graph: Graph) -> sparse.csr_array:
         blocks = [encoder.encode(graph.node_table) for encoder in self.node_columns]
         if self.derived:

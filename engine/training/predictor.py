@@ -212,11 +212,9 @@ def transfer(run: Run, graph: Graph, device: str = "cpu") -> Predictor:
         )
     if reason := predictor.architecture.refusal(predictor.task.visible(graph)):
         raise UserError(reason)
-    if lacking := [
-        one.column for one in run.encoding.node_columns if one.column not in graph.node_table.names
-    ]:
+    if (column := run.encoding.missing_node_column(graph)) is not None:
         raise UserError(
-            f"The model reads the node column '{lacking[0]}', which this graph lacks. "
+            f"The model reads the node column '{column}', which this graph lacks. "
             "Load a node table that has it, or train on this graph."
         )
     return predictor

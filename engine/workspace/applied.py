@@ -26,9 +26,13 @@ class AppliedRun:
     graph: Graph
 
     @cached_property
+    def new_ids(self) -> dict[str, str]:
+        """What the run's nodes are called now, where that has changed."""
+        return changed_ids(self.run.graph, self.graph)
+
+    @cached_property
     def is_edited(self) -> bool:
-        before, now = self.run.graph, self.graph
-        return not same_content(now, before) or bool(changed_ids(before, now))
+        return not same_content(self.graph, self.run.graph) or bool(self.new_ids)
 
     @cached_property
     def misfit(self) -> str | None:
@@ -37,12 +41,11 @@ class AppliedRun:
         learned, label = before.label_of(task), now.label_of(task)
         if learned is not None and label is not None and learned.name != label.name:
             return f"It learned '{learned.name}', and the label is now '{label.name}'."
-        for encoder in self.run.encoding.node_columns:
-            if encoder.column not in now.node_table.names:
-                return f"It reads the node column '{encoder.column}', which is gone."
+        if (column := self.run.encoding.missing_node_column(now)) is not None:
+            return f"It reads the node column '{column}', which is gone."
         if self.is_edited and isinstance(self.run.encoding.derived, Identity):
-            new_ids = changed_ids(before, now)
-            if not any(now.has_node(new_ids.get(one, one)) for one in before.node_ids):
+            marked = (self.new_ids.get(one, one) for one in before.node_ids)
+            if not any(map(now.has_node, marked)):
                 return "It learned a marker for each node, and none of those nodes is here."
         return None
 

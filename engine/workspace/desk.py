@@ -192,6 +192,11 @@ class Desk:
         with self.lock:
             self._advance(self.history.push(placed(graph)), {self.history.step + 1: entry_id})
 
+    def branch_member(self, graph: Graph) -> None:
+        """`branch` to the member on show, or to an edit of it, under a name of its own."""
+        with self.lock:
+            self.branch(replace(graph, name=f"{self.graph.name}, graph {self.member}"))
+
     def undo(self) -> None:
         with self.lock:
             self._retrace(self.history.undo())

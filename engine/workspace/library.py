@@ -60,14 +60,15 @@ class Library:
         return self.save(archive.load(content, name), title=archive.read_about(content, name).title)
 
     def rename(self, entry_id: str, title: str) -> str:
-        """Gives the name that its graph had."""
+        """Gives the title that the work had of itself, which for a graph is its name."""
         if not title.strip():
             raise UserError("A name cannot be empty. Type one.")
         work = self.load(entry_id)
-        graph = work if isinstance(work, Graph) else work.graph
-        renamed = replace(graph, name=title.strip()) if work is graph else work
-        self.save(renamed, entry_id, title.strip())
-        return graph.name
+        old_title = archive.describe(work).title
+        if isinstance(work, Graph):
+            work = replace(work, name=title.strip())
+        self.save(work, entry_id, title.strip())
+        return old_title
 
     def delete(self, entry_id: str) -> None:
         self._path(entry_id).unlink(missing_ok=True)

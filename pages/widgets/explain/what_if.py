@@ -190,7 +190,7 @@ class _Panel:
     def _keep(self) -> None:
         desk, edited = self.board.desk, self._edited(self.trying.changes)
         if desk.graph.graph_count > 1:
-            desk.branch(replace(edited, name=f"{desk.graph.name}, graph {desk.member}"))
+            desk.branch_member(edited)
         else:
             desk.replace_graph(edited)
 

@@ -1,7 +1,5 @@
 """The Draw panel: the canvas's editor, with forms and tables beside it."""
 
-from dataclasses import replace
-
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -46,7 +44,7 @@ def draw_panel(desk: Desk, picture: DeltaGenerator) -> None:
 
 def _edit_member_button(desk: Desk) -> None:
     def take_out() -> None:
-        desk.branch(replace(desk.shown, name=f"{desk.graph.name}, graph {desk.member}"))
+        desk.branch_member(desk.shown)
 
     st.button(
         "Edit a copy of this graph", on_click=take_out, type="primary", icon=":material/edit:"

@@ -17,7 +17,6 @@ from engine.figures.standing import against_baselines
 from engine.figures.tables import METRIC_TITLES, prediction_frame, score_frame, worst_errors
 from engine.figures.text import chance
 from engine.graphs.arrays import Floats
-from engine.graphs.lineage import changed_ids
 from engine.graphs.record import Part
 from engine.graphs.table import Categories, Column, Numbers
 from engine.graphs.writers import csv_bytes
@@ -90,7 +89,7 @@ def errors(desk: Desk, run: Run) -> None:
         return
     _say_if_edited(desk, "errors")
     frame = worst_errors(run.graph, _predictions(run), label)
-    new_ids = changed_ids(run.graph, desk.graph)
+    new_ids = desk.applied.new_ids if desk.applied else {}
     for end in frame.columns.intersection(_ENDS):
         frame[end] = [new_ids.get(one, one) for one in frame[end]]
     if frame.empty:
