@@ -19,6 +19,7 @@ from pebble import ProcessPool
 from engine.workspace.parcels import Parcel
 
 _START = "engine.workspace.worker_start"
+_WATCH_SECONDS = 0.5
 
 
 class _Errand(NamedTuple):
@@ -31,20 +32,32 @@ class Processes:
     def __init__(self, count: int) -> None:
         self._count = count
         self._pool: ProcessPool | None = None
+        self._unsettled: set[Future[Any]] = set()
         # Starting the pool takes as long as importing torch, so a thread of its own does it.
         self._dispatcher = ThreadPoolExecutor(1)
         self._dispatcher.submit(self._working_pool)
         # Saving one user's large run must not delay the result of another.
         self._couriers = ThreadPoolExecutor(count)
+        self._closing = threading.Event()
+        self._watcher = threading.Thread(target=self._watch, daemon=True)
+        self._watcher.start()
 
     def run(self, call: Callable[[], Any], future: Future[Any]) -> None:
         """Settle `future` with the call's outcome. Cancelling it stops the call's process."""
         self._send(_Errand(call, future))
 
     def close(self) -> None:
+        self._closing.set()
+        self._watcher.join()
         self._dispatcher.shutdown()
         self._stop_pool()
         self._couriers.shutdown()
+
+    def _watch(self) -> None:
+        """Jobs that a broken pool has lost must not wait for another job to find it broken."""
+        while not self._closing.wait(_WATCH_SECONDS):
+            if self._unsettled:
+                self._dispatcher.submit(self._working_pool)
 
     def _send(self, errand: _Errand) -> None:
         try:
@@ -60,6 +73,8 @@ class Processes:
         except (RuntimeError, OSError) as error:
             errand.future.set_exception(error)
             return
+        self._unsettled.add(scheduled)
+        scheduled.add_done_callback(self._unsettled.discard)
         errand.future.add_done_callback(lambda _: scheduled.cancel())
         scheduled.add_done_callback(partial(self._deliver, errand))
 
@@ -87,6 +102,10 @@ class Processes:
         if self._pool is not None:
             self._pool.stop()
             self._pool.join()
+        # pebble leaves a job unsettled for ever if it arrives just as the pool breaks.
+        for lost in self._unsettled.copy():
+            with suppress(InvalidStateError):
+                lost.set_exception(BrokenProcessPool())
 
 
 def warm_context() -> Any:

@@ -78,6 +78,13 @@ def test_the_next_job_runs_after_a_worker_is_killed_while_idle(workers):
     assert [job.result(PATIENCE) for job in jobs] == list(range(8))
 
 
+def test_a_job_that_its_pool_has_lost_runs_again(workers):
+    workers.submit(abs, 0).result(PATIENCE)
+    processes, job = workers._processes, workers.submit(time.sleep, 0.5)
+    processes._dispatcher.submit(lambda: processes._pool.stop()).result(PATIENCE)
+    assert job.exception(PATIENCE) is None
+
+
 def test_a_batch_keeps_its_order_and_stops_at_a_failure(workers):
     batch = Batch(workers, abs, [(-number,) for number in range(1, 8)])
     assert batch.finished(PATIENCE)
